@@ -22,11 +22,11 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from course_lib.views.page import templates
 from course_lib.views.panel import STAND_IN
 
 from .files import CourseError, course_root, write_whole
 from .notebooks import read_notebook
-from .pages import templates
 
 _LONG_CELL = 16  # lines; a longer cell may go on to the next slide between two definitions
 
@@ -79,8 +79,8 @@ def _deck(lesson: Path) -> bytes:
                 sections.append(_Section(block.html))
             else:
                 sections[-1].blocks.append(block)
-    environment = templates()
-    page = environment.get_template("slides.html").render(
+    template = templates("course_kit").get_template("slides.html")
+    page = template.render(
         title=title,
         sections=sections,
         colours=HtmlFormatter(style="default").get_token_style_defs(".highlight"),

@@ -6,7 +6,7 @@ from threading import Event
 from typing import Any
 
 from course_lib.llm import LLM, LLMError, Message, Reply
-from course_lib.llm.recording import Recording
+from course_lib.llm.recording import NO_MODEL, Recording
 
 _ANY_METHOD = "any"
 
@@ -30,7 +30,7 @@ class KeptCalls:
         path = calls_file(folder, task_id)
         self._shared = Recording(path, task_id, _ANY_METHOD, live)
         self._own = Recording(path, task_id, method, live)
-        self.label = (self._own if self._shared.model_id == "no model" else self._shared).label
+        self.label = (self._own if self._shared.model_id == NO_MODEL else self._shared).label
 
     def chat(
         self,

@@ -4,10 +4,9 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from course_lib.views import table
-from course_lib.views.page import Picture
+from course_lib.views.page import Picture, templates
 
 from ..files import write_whole
-from ..pages import templates
 from ..spreadsheets import csv_bytes
 from .metrics import Summary, summarise
 from .outcomes import Outcome
@@ -101,6 +100,6 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     by_task: dict[str, list[Outcome]] = {task.id: [] for task in comparison.suite.tasks}
     for outcome in comparison.outcomes:
         by_task[outcome.task].append(outcome)
-    page = templates().get_template("comparison.html")
+    page = templates("course_kit").get_template("comparison.html")
     html = page.render(comparison=comparison, by_task=by_task)
     write_whole(folder / REPORT, html.encode("utf-8", "replace"))

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..pages import templates
+from course_lib.views.page import templates
+
 from .marks import Gradebook, Mark, Status, shown
 from .tables import file_problems
 
@@ -24,7 +25,7 @@ class Mistake:
 
 def pages(gradebook: Gradebook, warnings: list[str]) -> Iterator[tuple[str, bytes]]:
     """Each page, with its path in the output folder."""
-    environment = templates()
+    environment = templates("course_kit")
     environment.filters["points"] = shown
 
     def render(template: str, **values: Any) -> bytes:

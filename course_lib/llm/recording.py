@@ -17,6 +17,7 @@ from .reply import LLM, LLMError, Message, Reply, ToolCall, Usage, check_message
 from .secrets import redact_all
 
 FORMAT = 1
+NO_MODEL = "no model"  # the model of a recording that holds nothing
 _FIELDS: dict[str, type] = {
     "task": str,
     "method": str,
@@ -54,7 +55,7 @@ class Recording:
             models.add(name_of(live))
         if live is not None and len(models) > 1:
             raise ValueError(f"One recording cannot mix {sorted(models)}. Use another file.")
-        self.model_id = ", ".join(sorted(models)) or "no model"
+        self.model_id = ", ".join(sorted(models)) or NO_MODEL
         self.label = f"{self.model_id} (recorded)"
 
     def chat(

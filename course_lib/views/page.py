@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 @dataclass(frozen=True)
@@ -25,16 +28,17 @@ def stacked(*pictures: Picture) -> Picture:
 
 
 def render(template: str, **values: Any) -> str:
-    html: str = _environment().get_template(f"{template}.html").render(**values)
+    html = templates("course_lib.views").get_template(f"{template}.html").render(**values)
     return html.encode("utf-8", "replace").decode("utf-8")  # half an emoji cannot be saved
 
 
 @cache
-def _environment() -> Any:
+def templates(package: str) -> "jinja2.Environment":
+    """Those in the package's templates/ folder."""
     import jinja2
 
     return jinja2.Environment(
-        loader=jinja2.PackageLoader("course_lib.views"),
+        loader=jinja2.PackageLoader(package),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
