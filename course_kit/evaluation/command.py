@@ -51,7 +51,7 @@ def run_comparison(
         return 130
     except LLMError as error:
         spent = "This command has made as many calls as LLM_MAX_CALLS allows."
-        raise CourseError(f"{spent if error.kind == 'max_calls' else error} {_GO_ON}") from None
+        raise CourseError(f"{spent if error.kind == 'max_calls' else error}\n{_GO_ON}") from None
     print(f"\n{_in_columns(comparison)}\n\nThe plot and every answer are in {folder / REPORT}")
     return int(any(summary.errors for summary in comparison.summaries.values()))
 
