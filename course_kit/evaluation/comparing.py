@@ -22,7 +22,7 @@ from .running import Runner
 from .suites import SUITES, Suite, Task
 
 SHIPPED = Path(__file__).parent / "recorded"
-RECORDED = {"hops": 20, "game24": 5}  # how many tasks of each
+RECORDED = {"words": 20, "hops": 20, "functions": 20, "game24": 5}  # how many tasks of each
 _USUAL_LIMIT = 20  # of a built-in suite, since all of GSM8K would be a large bill
 
 
