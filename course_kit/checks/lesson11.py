@@ -42,7 +42,7 @@ def check_metrics(metrics: Answer) -> None:
     for rng in seeded(3):
         gold, other, *words = rng.sample(WORDS, 6)
         looks = [f"Action: look[{word}]" for word in words]
-        a, b, c, d = (10 * n for n in rng.sample(range(11, 99), 4))
+        a, b, c, d = (10 * n + 1 for n in rng.sample(range(11, 99), 4))  # odd, to catch //
         right = replace(_run(*looks[:1], f"Action: Finish[{gold}]"), usage=Usage(a - 9, 9, 2))
         wrong = replace(_run(*looks, f"Action: Finish[{other}]"), usage=Usage(b - 9, 9, 5))
         stuck = replace(_run(*looks[:1] * 3), usage=Usage(c - 9, 9, 3))
@@ -51,15 +51,16 @@ def check_metrics(metrics: Answer) -> None:
             ([right, wrong], "success", 0.5, "A run that finished is right only if it has the gold answer."),
             ([right, wrong], "steps", 2.5, "A step is a tool call, and wrong runs have steps too."),
             ([right], "tokens_per_right", a, "Count the tokens of the prompts and of the replies."),
-            ([right, right, wrong], "tokens_per_right", a + b / 2, "Divide all tokens by the right runs."),
+            ([right, right, wrong], "tokens_per_right", a + b / 2, "Divide all tokens by the right runs, with /."),
             ([right, stuck], "success", 0.5, "A run that a guard stopped is the method's own failure."),
             ([right, broken], "success", 1, "A provider's error is not a wrong answer. Leave that run out."),
+            ([broken, right], "success", 1, "When you leave a run out, leave out its gold too."),
             ([right, broken], "steps", 1, "Leave the provider's errors out of the steps too."),
             ([right, broken], "tokens_per_right", a + d, "An error's tokens were still paid for."),
             ([wrong, stuck], "tokens_per_right", None, "With no right run, give None."),
         ]  # fmt: skip
         for runs, key, expected, cause in cases:
-            golds = [gold] * len(runs)
+            golds = [other if run is broken else gold for run in runs]
             got = attempt(metrics, runs, golds, crash=cause)[key]
             if got != expected and not (got and expected and math.isclose(got, expected)):
                 fail(f'"{key}" is wrong. {cause}', _described(runs, golds), expected, got)
@@ -84,6 +85,8 @@ def check_wilson(wilson: Answer) -> None:
                 low, high = _wilson(right, n, z)
                 if got[0] > got[1]:
                     return "Return the lower end first."
+                if any(tuple(got) == (round(low, k), round(high, k)) for k in range(1, 7)):
+                    return "Do not round."
                 if z != 1.96:
                     return "It is right at 95% only. Use the z that you are given, everywhere."
                 if math.isclose(sum(got), low + high):
@@ -94,7 +97,7 @@ def check_wilson(wilson: Answer) -> None:
                     "Both the middle and the width are off. Is all of the top divided by 1 + z²/n?"
                 )
 
-            expect(wilson, (right, n, z), expected, cause)
+            expect(wilson, (right, n, z), expected, cause, crash="The rate p is right / n.")
     expect(wilson, (0, 0, 1.96), (0, 1), "With no tasks, the rate could be anything from 0 to 1.")
 
 

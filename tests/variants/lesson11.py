@@ -9,6 +9,8 @@ VARIANTS = {
             ("total_tokens for run in runs", "total_tokens for run in fair", "still paid for"),
             ('of_kind("tool")', 'of_kind("model")', "A step is a tool call"),
             ("else None", "else 0", "give None"),
+            ("zip(runs, golds, strict=True)", "zip(fair, golds)", "leave out its gold"),
+            ("tokens / right", "tokens // right", "with /"),
         ],
         """
         def metrics(runs, golds):
@@ -29,6 +31,12 @@ VARIANTS = {
             (" + z**2 / (4 * n**2)", "", "after the ±"),
             ("1 + z**2 / n", "1", "all of the top"),
             ("reach = z *", "reach = 1.96 *", "95% only"),
+            ("p = right / n", "p = right", "p is right / n"),
+            (
+                "(centre - reach) / scale, (centre + reach) / scale",
+                "[round((centre + s * reach) / scale, 2) for s in (-1, 1)]",
+                "Do not round",
+            ),
             ("n == 0", "n < 0", "With no tasks"),
         ],
         """
