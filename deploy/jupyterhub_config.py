@@ -19,7 +19,10 @@ c.Authenticator.allow_existing_users = False  # so that leaving the group ends t
 # Add --no-solutions after --no-launch to leave the answers out.
 START = 'agent-course start --no-launch && exec jupyterhub-singleuser "$@"'
 c.Spawner.cmd = ["/bin/sh", "-c", f"umask 077 && {START}", "sh"]
-c.Spawner.args = ["--KernelManager.transport=ipc"]  # any account could listen to a kernel's port
+c.Spawner.args = [
+    "--KernelManager.transport=ipc",  # any account could listen to a kernel's port
+    "--ContentsManager.allow_hidden=True",  # so that a learner can edit .env
+]
 c.Spawner.notebook_dir = "~/my-course"
 c.Spawner.default_url = "/lab/tree/notebooks/00_start_here.ipynb"
 c.Spawner.http_timeout = 300  # a whole class logs in at the same minute
