@@ -51,7 +51,7 @@ def check_metrics(metrics: Answer) -> None:
             ([right, wrong], "success", 0.5, "A run that finished is right only if it has the gold answer."),
             ([right, wrong], "steps", 2.5, "A step is a tool call, and wrong runs have steps too."),
             ([right], "tokens_per_right", a, "Count the tokens of the prompts and of the replies."),
-            ([right, right, wrong], "tokens_per_right", a + b / 2, "Divide all tokens by the right runs, with /."),
+            ([right, right, wrong], "tokens_per_right", a + b / 2, "Divide by the right runs, with /."),
             ([right, stuck], "success", 0.5, "A run that a guard stopped is the method's own failure."),
             ([right, broken], "success", 1, "A provider's error is not a wrong answer. Leave that run out."),
             ([broken, right], "success", 1, "When you leave a run out, leave out its gold too."),
