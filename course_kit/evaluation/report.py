@@ -35,7 +35,8 @@ class Comparison:
 
     @property
     def title(self) -> str:
-        return f"{self.suite.name}, {len(self.suite.tasks)} tasks, on {self.model}"
+        count = len(self.suite.tasks)
+        return f"{self.suite.name}, {count} task{'s' * (count != 1)}, on {self.model}"
 
     def notes(self) -> list[str]:
         """What a reader must know before believing the table."""

@@ -40,3 +40,8 @@ def test_with_no_model_the_command_replays():
     assert result.exit_code == 0
     assert "No call is made" in result.output
     assert Path("comparisons/hops-recorded/report.html").is_file()
+
+
+@pytest.mark.parametrize(("limit", "words"), [(1, "hops, 1 task, on"), (2, "hops, 2 tasks, on")])
+def test_the_title_counts_the_tasks(limit, words):
+    assert compare("hops", ["direct"], limit=limit).title.startswith(words)
