@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from course_lib import LLMError
+from course_lib.wording import counted
 
 from .files import CourseError
 
@@ -45,7 +46,8 @@ def start(
     trust_lessons()  # with --no-launch too, for a JupyterLab that something else starts
     print(f"Your course is in {folder.resolve()}")
     if changes.added or changes.refreshed:
-        print(f"{len(changes.added)} files added, {len(changes.refreshed)} brought up to date.")
+        added = counted(len(changes.added), "file")
+        print(f"{added} added, {len(changes.refreshed)} brought up to date.")
     for yours, new in changes.beside.items():
         print(f"You changed {yours}, so it was kept. The new version is {new}")
     if not no_launch:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .llm import Usage
+from .wording import counted
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Run:
     def __repr__(self) -> str:
         return (
             f"Run({self.method} on {self.model}: {self.stop_reason}, "
-            f"{self.usage.calls} calls, answer={self.answer!r})"
+            f"{counted(self.usage.calls, 'call')}, answer={self.answer!r})"
         )
 
     def __str__(self) -> str:

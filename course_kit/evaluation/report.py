@@ -5,6 +5,7 @@ from pathlib import Path
 
 from course_lib.views import table
 from course_lib.views.page import Picture, templates
+from course_lib.wording import counted
 
 from ..files import write_whole
 from ..spreadsheets import csv_bytes
@@ -35,8 +36,7 @@ class Comparison:
 
     @property
     def title(self) -> str:
-        count = len(self.suite.tasks)
-        return f"{self.suite.name}, {count} task{'s' * (count != 1)}, on {self.model}"
+        return f"{self.suite.name}, {counted(len(self.suite.tasks), 'task')}, on {self.model}"
 
     def notes(self) -> list[str]:
         """What a reader must know before believing the table."""

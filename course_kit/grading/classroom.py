@@ -6,6 +6,8 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from course_lib.wording import counted
+
 from ..files import CourseError
 from .edition import Assignment, load_edition
 from .handed_in import HandedIn, modules_beside, notice_about, path_of, sort_files
@@ -150,6 +152,5 @@ def _publish(gradebook: Gradebook, notebooks: list[str], warnings: list[str], ou
     for student in gradebook:
         for problem in file_problems(gradebook, student):
             print(f"{student}: {problem}")
-    plural = "" if len(gradebook) == 1 else "s"
-    print(f"Graded {len(gradebook)} student{plural}. Open {out / 'report.html'}")
+    print(f"Graded {counted(len(gradebook), 'student')}. Open {out / 'report.html'}")
     print("Beside it are grades.csv, gradebook.csv, and a page for each student in feedback/.")

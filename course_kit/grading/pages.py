@@ -25,11 +25,10 @@ class Mistake:
 
 def pages(gradebook: Gradebook, warnings: list[str]) -> Iterator[tuple[str, bytes]]:
     """Each page, with its path in the output folder."""
-    environment = templates("course_kit")
-    environment.filters["points"] = shown
 
     def render(template: str, **values: Any) -> bytes:
-        return environment.get_template(template).render(**values).encode("utf-8", "replace")
+        page = templates("course_kit").get_template(template).render(shown=shown, **values)
+        return page.encode("utf-8", "replace")
 
     links = _page_paths(list(gradebook))
     for student, sheets in gradebook.items():

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from course_lib.tools.errors import ToolError
+from course_lib.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,16 +47,16 @@ def plot_chart(
     with _drawing, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         png = _draw(labels, values, title, kind)
-    count = "1 value" if len(values) == 1 else f"{len(values)} values"
     subject = f": {title.rstrip('.')}" if title else ""
-    return Chart(png, f"Drew a {kind} chart of {count}{subject}.")
+    return Chart(png, f"Drew a {kind} chart of {counted(len(values), 'value')}{subject}.")
 
 
 def _check(labels: list[str], values: list[float], kind: str) -> None:
     if kind not in ("bar", "line"):
         raise ToolError(f'The kind must be "bar" or "line", not {kind!r}.')
     if len(labels) != len(values):
-        raise ToolError(f"Got {len(labels)} labels and {len(values)} values. Send as many of each.")
+        got = f"{counted(len(labels), 'label')} and {counted(len(values), 'value')}"
+        raise ToolError(f"Got {got}. Send as many of each.")
     if not 1 <= len(values) <= MAX_VALUES:
         raise ToolError(f"Got {len(values)} values. Send from 1 to {MAX_VALUES}.")
     for label, value in zip(labels, values, strict=True):

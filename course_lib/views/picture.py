@@ -11,6 +11,7 @@ from ..llm.reply import Message, content_of
 from ..llm.secrets import redact
 from ..runtime import clip
 from ..trace import Event, Run
+from ..wording import counted
 from .page import Picture, render, stacked
 from .plans import plan_picture
 from .tree import tree_picture
@@ -89,7 +90,7 @@ def _gathered(events: list[Event]) -> Iterator[Event]:
 def cost_of(run: Run) -> str:
     calls, tools = run.usage.calls, len(run.of_kind("tool"))
     return (
-        f"{calls} model call{'s' * (calls != 1)}, {tools} tool call{'s' * (tools != 1)}, "
+        f"{counted(calls, 'model call')}, {counted(tools, 'tool call')}, "
         f"{'about ' * run.usage.estimated}{run.usage.total_tokens:,} tokens"
     )
 

@@ -1,6 +1,7 @@
 """A search tree, from the left: what was scored, what was pruned, and what won."""
 
 from ..trace import Run
+from ..wording import counted
 from .drawing import Drawing, wrap
 from .page import Picture
 
@@ -47,7 +48,7 @@ def tree_picture(run: Run) -> Picture:
         drawing.text(x + 7, y + 15, wrap(state[-1], 34, 1)[0])
         drawing.text(x + _BOX_WIDTH - 7, y + 15, f"{scores[state]:g}", "end", bold=True)
     drawn = f" The first {_MOST_NODES} are drawn." if judged > _MOST_NODES else ""
-    summary = f"{judged} state{'s' * (judged != 1)} scored, {len(proposed)} expanded.{drawn}"
+    summary = f"{counted(judged, 'state')} scored, {len(proposed)} expanded.{drawn}"
     key = "Heavy: the winning path. Solid: expanded. Dashed: pruned."
     drawing.text(12, 34 + leaves * _ROW, f"{summary}  {key}")
     width = max(600, 68 + max(map(len, rows)) * (_BOX_WIDTH + _GAP))

@@ -58,7 +58,7 @@ def test_threads_draw_the_same_picture():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((["a", "b"], [1]), "2 labels and 1 values"),
+        ((["a", "b"], [1]), "2 labels and 1 value."),
         (([], []), "from 1 to 40"),
         ((["a"] * 41, [1] * 41), "from 1 to 40"),
         ((["a", "b"], [1, float("nan")]), "'b' must be a finite number"),
