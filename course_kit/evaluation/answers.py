@@ -13,6 +13,8 @@ from course_lib.world import game24
 _LABEL = re.compile(r"(?i)\banswer\**(?: is\b:?|:)|答案[是为:]|\\boxed|^####", re.MULTILINE)
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?(?:/[1-9]\d{0,9})?"
 _NUMBER = re.compile(rf"(?<![A-Za-z\d.])(?:(?<![)%])-)?(?:{_DIGITS}|\.\d{{1,30}})")
+_SIGN = r"[ )%]{0,4}(?:[-+*×÷x^]|/ |\\times|\\cdot|\\div)[ ($€£¥-]{0,4}"
+_SUM = re.compile(rf"{_NUMBER.pattern}(?:{_SIGN}{_DIGITS})+")
 _CODE_SECONDS = 10
 _END = "The last test has run."
 
@@ -29,20 +31,29 @@ def final_part(reply: str) -> str:
     return lines[0] if before and lines else _plain(reply)
 
 
+def _value(number: str) -> Fraction:
+    above, _, below = number.replace(",", "").partition("/")  # Fraction("1.5/3") is an error
+    return Fraction(above) / int(below or 1)
+
+
 def as_number(text: str) -> Fraction | None:
     """The value of a text that is one number, perhaps with a currency or a percent sign."""
     bare = re.sub(r"[$€£¥%\s]", "", _plain(text))
-    return Fraction(bare.replace(",", "")) if _NUMBER.fullmatch(bare) else None
+    return _value(bare) if _NUMBER.fullmatch(bare) else None
 
 
 def _numbers(text: str) -> list[Fraction]:
-    return [Fraction(found.replace(",", "")) for found in _NUMBER.findall(_plain(text))]
+    return [_value(found) for found in _NUMBER.findall(_plain(text))]
 
 
 def number_given(reply: str, question: str = "") -> Fraction | None:
-    """The last number of the reply. In "12 are left after 3 days", the question's 3 is passed over."""
-    sentences = re.split(r"(?<=[.!?。])\s|\n|=", final_part(reply))
-    last = next(filter(None, map(_numbers, reversed(sentences))), [])
+    """The last number of the reply. In "12 are left after 3 days", the question's 3 is passed over.
+
+    So are the terms of a sum: "12 (3 * 4)" gives 12, and "1978 - 37" gives nothing.
+    """
+    sentences = re.split(r"(?<=[.!?。])\s|\n", final_part(reply))
+    sides = _SUM.sub(" ", next(filter(_numbers, reversed(sentences)), "")).split("=")
+    last = next(filter(None, map(_numbers, reversed(sides))), [])
     asked = _numbers(question)
     return next(reversed([number for number in last if number not in asked] or last), None)
 
