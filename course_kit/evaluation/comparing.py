@@ -48,8 +48,7 @@ def compare(
         chosen, model = _suite(suite, limit, tools), name_of(llm)
     else:
         chosen = _recorded_suite(suite, limit, tools)
-        shipped = recorded_comparison(chosen.name)
-        model, methods = shipped.model, methods or list(shipped.summaries)
+        model = recorded_comparison(chosen.name).model
     known = choose_methods(chosen, methods)
     folder = Path(out) if out else usual_folder(suite, llm)
     kept = _kept_outcomes(folder, model) if llm or out else {}
@@ -152,10 +151,9 @@ def recorded_comparison(suite: str) -> Comparison:
     """What `compare(suite)` gives, read from its saved results instead of replayed."""
     chosen, kept = _recorded_suite(suite), read_outcomes(SHIPPED / suite)
     pairs = [(method, task.id) for method in chosen.methods for task in chosen.tasks]
-    unfinished = {method for method, task in pairs if (method, task) not in kept}
-    outcomes = [kept[method, task] for method, task in pairs if method not in unfinished]
-    if not outcomes:
-        raise CourseError(f"The recordings of {suite} are missing. Install the course again.")
+    if not kept.keys() >= set(pairs):
+        raise CourseError(f"Some recordings of {suite} are missing. Install the course again.")
+    outcomes = [kept[pair] for pair in pairs]
     return Comparison(chosen, outcomes[0].model, outcomes)
 
 

@@ -62,7 +62,7 @@ METHODS = {
     "tool_calling": Method(agents.tool_calling, 3, acts=True),
     "plan_and_solve": Method(agents.plan_and_solve, 7),
     "plan_and_execute": Method(agents.plan_and_execute, 9, _in_order),
-    "reflection": Method(agents.reflection, 4, _shown_tests),
+    "reflection": Method(agents.reflection, 5, _shown_tests),
     "retries": Method(agents.reflexion, 4, _verdicts_alone, gets_verdicts=True),
     "reflexion": Method(agents.reflexion, 5, _verdicts, gets_verdicts=True),
     "tree_of_thoughts": Method(agents.tree_of_thoughts, 30, _in_order),

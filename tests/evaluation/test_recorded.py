@@ -16,7 +16,7 @@ from course_lib.agents import lesson03
 def test_every_run_replays_to_its_saved_result(suite):
     saved = recorded_comparison(suite)
     assert compare(suite).outcomes == saved.outcomes
-    assert len(saved.outcomes) == RECORDED[suite] * len(saved.summaries)
+    assert len(saved.outcomes) == RECORDED[suite] * len(saved.suite.methods)
     assert {outcome.model for outcome in saved.outcomes} == {"smollm2-instruct:1.7b-q8"}
     assert not list(Path().iterdir())
 
