@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from course_lib import LLMError
-from course_lib.wording import counted
+from course_lib._support.text import counted
 
 from .files import CourseError
 

@@ -10,10 +10,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from course_lib._support.envfile import find_env_file, names_in
+from course_lib._support.secrets import redact
 from course_lib.llm import LLMError
 from course_lib.llm.client import OpenAIClient
-from course_lib.llm.envfile import find_env_file, names_in
-from course_lib.llm.secrets import redact
 from course_lib.llm.settings import NAMES, load_settings
 
 _KERNEL = "python3"  # the name that every notebook of the course asks for

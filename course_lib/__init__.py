@@ -1,11 +1,14 @@
-"""A model, a mock, tools and a way to see a run. The agents are yours to write."""
+"""A model, a mock, tools and a way to see a run. README.md gives the reading order."""
 
-from .connect import get_llm
-from .llm import LLMError, Reply, ToolCall, Usage, count_tokens
-from .llm.recording import Recording
+from .connect import get_llm, recorded
 from .mock import MockLLM, ScriptedLLM
-from .shipped import recorded
+from .recording import Recording
+from .reply import LLMError, Reply, ToolCall, Usage, count_tokens
 from .trace import Event, Run
+from .views.picture import draw_run
+
+# The views import Run, so Run cannot import them. The two are joined here.
+Run.draw = draw_run  # type: ignore[method-assign, assignment]
 
 __all__ = [
     "Event",

@@ -1,10 +1,14 @@
-"""Chooses between the configured model and the mock."""
+"""The two ways to get a model: the one that you configured, or a recording of a real one."""
 
 import os
+from pathlib import Path
 
 from .llm.client import OpenAIClient
 from .llm.settings import load_settings
 from .mock import MockLLM
+from .recording import Recording
+
+RECORDINGS = Path(__file__).parent / "recordings"
 
 
 def get_llm() -> OpenAIClient | MockLLM:
@@ -17,3 +21,10 @@ def get_llm() -> OpenAIClient | MockLLM:
         return MockLLM()
     settings = load_settings()
     return OpenAIClient(settings) if settings.model_id else MockLLM()
+
+
+def recorded(name: str, task: str = "", method: str = "") -> Recording:
+    """A real model's replies from a file that ships with the course, ready to replay."""
+    is_recording = os.environ.get("COURSE_RECORD") == "1"  # set by `agent-course build --record`
+    live = OpenAIClient(load_settings()) if is_recording else None
+    return Recording(RECORDINGS / f"{name}.jsonl", task, method, live)

@@ -1,33 +1,41 @@
 """What turns a loop into a dependable agent: a trace, a call budget, time-outs and a clean end.
 
 Write the loop as `def mine(task, llm, tools)`, return the answer or raise `Stop`, and put
-`@agent` above it. The loop then gets a model and tools that record and limit themselves.
+`@agent` above it. The loop then gets a model and tools that report to a `_Supervisor`.
 """
 
 from __future__ import annotations
 
-import contextvars
 import copy
-import functools
-import inspect
 import math
-import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict
 from typing import Any, Protocol, TypeVar
 
-from .llm import LLM, LLMError, Message, Reply, Usage
-from .llm.cancel import cancelled
-from .llm.reply import estimate_usage
-from .llm.secrets import redact, redact_all
-from .tools.toolbox import Toolbox, Tools
+from ._support.adapters import check_agent_arguments, whole_reply, with_options_of
+from ._support.secrets import redact, redact_all
+from ._support.text import LONGEST_OBSERVATION, clip
+from ._support.threads import (
+    Halt,
+    Stop,
+    Workers,
+    call_with_timeout,
+    cancelled,
+    parallel_map,
+    setting,
+    use_threads,
+)
+from .reply import LLM, OUT_OF_RANGE, LLMError, Message, Reply
+from .tools.toolbox import Call, Toolbox, Tools, is_error, tool_caller
 from .trace import Event, Run
-from .workers import Halt, Stop, Workers, parallel_map
 
 __all__ = [
+    "LONGEST_OBSERVATION",
     "Stop",
     "Workers",
     "agent",
@@ -37,127 +45,18 @@ __all__ = [
     "parallel_map",
     "part",
     "repeatable",
+    "use_threads",
 ]
 
 MAX_CALLS = 200
-TOOL_TIMEOUT = 30.0
-LONGEST_OBSERVATION = 4000
-LONGEST_REPLY = 100_000  # characters; a longer one counts as cut off
-_MOST_HANGS = 2  # a thread cannot be killed, so a tool that keeps hanging is not tried again
+TOOL_TIMEOUT = 30.0  # seconds
+_MOST_TIMEOUTS = 2  # a thread cannot be killed, so a tool that keeps hanging is not tried again
 
 Result = TypeVar("Result")
 
-
-class _Monitor:
-    """The books of one run, shared by all of its threads."""
-
-    def __init__(self, max_calls: int, on_event: Callable[[Event], object] | None) -> None:
-        self.run = Run()
-        self.best: str | None = None
-        self.ended = False
-        self._calls_left, self._on_event = max_calls, on_event
-        self._began = time.perf_counter()
-        self._lock = threading.RLock()
-
-    def spend_call(self) -> None:
-        with self._lock:
-            if self.ended or self._calls_left <= 0:
-                raise Halt(self)
-            self._calls_left -= 1
-
-    def record(self, kind: str, text: str, /, **data: Any) -> None:
-        with self._lock:
-            if self.ended:
-                return
-            self.ended = kind == "end"
-            seconds = time.perf_counter() - self._began
-            event = Event(kind, redact(text), redact_all(data), seconds, _part.get())
-            self.run.add(event)
-            if self._on_event:
-                self._on_event(event)
-
-    def end(self, reason: str, answer: str | None = None, detail: str = "") -> Run:
-        best = self.best if answer is None else answer
-        self.record("end", reason, answer=answer, best=best, detail=detail)
-        return self.run
-
-
-# The agents that are under way here, outermost first, and the part that they are working on.
-_monitors: contextvars.ContextVar[tuple[_Monitor, ...]] = contextvars.ContextVar("m", default=())
-_part: contextvars.ContextVar[str] = contextvars.ContextVar("part", default="")
-
-
-class _MeteredLLM:
-    """Counts and records calls. An inner agent wraps it again, and so shares the budget."""
-
-    def __init__(self, llm: LLM, monitor: _Monitor) -> None:
-        self._llm, self._monitor = llm, monitor
-
-    def chat(self, messages: list[Message], *args: Any, **options: Any) -> Reply:
-        self._monitor.spend_call()
-        sent, began = copy.deepcopy(messages), time.perf_counter()
-        tools = args[0] if args else options.get("tools")
-        reply = _as_reply(self._llm.chat(messages, *args, **options), sent, tools)
-        calls = [dict(vars(call)) for call in reply.tool_calls]
-        self._monitor.record(
-            "model",
-            reply.text,
-            messages=sent,
-            tools=tools,
-            tool_calls=calls,
-            usage=reply.usage,
-            seconds=time.perf_counter() - began,
-        )
-        return reply
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._llm, name)
-
-
-def _as_reply(given: Any, messages: list[Message], tools: Any) -> Reply:
-    """Fill in whatever a home-made model left out of its reply, and bound its size."""
-    if not hasattr(given, "text"):
-        raise TypeError(f"chat() should return a Reply, and returned {type(given).__name__}.")
-    reply = Reply(given.text or "", list(getattr(given, "tool_calls", None) or []))
-    for name in ("finish_reason", "reasoning", "message"):
-        setattr(reply, name, getattr(given, name, None) or getattr(reply, name))
-    if len(reply.text) > LONGEST_REPLY:
-        reply = Reply(reply.text[:LONGEST_REPLY], reply.tool_calls, finish_reason="length")
-    usage = getattr(given, "usage", None)
-    if isinstance(usage, Usage):
-        reply.usage = Usage(usage.prompt_tokens, usage.completion_tokens, 1, usage.estimated)
-    else:
-        reply.usage = estimate_usage(messages, tools, reply.message)
-    return reply
-
-
-class _GuardedTools(Toolbox):
-    """Runs each tool under a time limit, clips its result and records it."""
-
-    def __init__(self, tools: Toolbox, monitor: _Monitor, timeout: float) -> None:
-        super().__init__(tools)
-        self._inner, self._monitor, self._timeout = tools, monitor, timeout
-        self._hangs: Counter[str] = Counter()
-
-    def only(self, *names: str) -> Toolbox:
-        return _GuardedTools(self._inner.only(*names), self._monitor, self._timeout)
-
-    def call(self, name: str, given: str | dict[str, Any] = "") -> str:
-        if self._monitor.ended:
-            raise Halt(self._monitor)
-        began = time.perf_counter()
-        worker: Workers[str] = Workers(1)
-        try:
-            if self._hangs[name] >= _MOST_HANGS:
-                raise TimeoutError
-            worker.start(self._inner.call, name, given)
-            observation = clip(worker.next_result(self._timeout))
-        except TimeoutError:
-            self._hangs[name] += 1
-            observation = f"Error: {name} gave no result in {self._timeout:g} seconds."
-        ok, seconds = not observation.startswith("Error:"), time.perf_counter() - began
-        self._monitor.record("tool", observation, name=name, input=given, ok=ok, seconds=seconds)
-        return observation
+# A ContextVar is a global that each thread has its own value of.
+_running: ContextVar[_Supervisor | None] = ContextVar("running", default=None)
+_part: ContextVar[str] = ContextVar("part", default="")
 
 
 class Agent(Protocol):
@@ -177,97 +76,178 @@ def agent(loop: Callable[..., str]) -> Agent:
         tool_timeout: float | None = None,
         **options: Any,
     ) -> Run:
-        # Inside another agent, the outer limits are enough.
-        usual = sys.maxsize if isinstance(llm, _MeteredLLM) else MAX_CALLS
-        max_calls = usual if max_calls is None else max_calls
-        _check_arguments(task, llm, max_calls)
-        monitor = _Monitor(max_calls, on_event)
+        check_agent_arguments(task, llm, max_calls)
+        supervisor = _Supervisor(llm, max_calls, tool_timeout, on_event)
         toolbox = tools if isinstance(tools, Toolbox) else Toolbox(tools)
-        if tool_timeout is None:
-            tool_timeout = math.inf if isinstance(tools, _GuardedTools) else TOOL_TIMEOUT
-        guarded = _GuardedTools(toolbox, monitor, tool_timeout)
-        monitors = (*_monitors.get(), monitor)
-        restore_monitors = _monitors.set(monitors)
-        restore_cancelled = cancelled.set(lambda: any(m.ended for m in monitors))
+        model = str(getattr(llm, "label", type(llm).__name__))
         try:
-            model = str(getattr(llm, "label", type(llm).__name__))
-            monitor.record("start", task, method=loop.__name__, model=model)
-            answer = loop(task, _MeteredLLM(llm, monitor), guarded, **options)
+            with supervisor.in_charge():
+                supervisor.record("start", task, method=loop.__name__, model=model)
+                own_llm = _SupervisedLLM(llm, supervisor)
+                answer = loop(task, own_llm, _SupervisedTools(toolbox, supervisor), **options)
             if answer is None or not str(answer).strip():
                 raise Stop("no_answer", "The agent ended without an answer.")
-            return monitor.end("finished", str(answer))
+            return supervisor.end("finished", answer=str(answer))
         except Stop as stop:
-            return monitor.end(stop.reason, detail=stop.detail)
+            return supervisor.end(stop.reason, stop.detail)
         except Halt as halt:
-            monitor.end("max_calls", detail=f"The budget of {max_calls} model calls is spent.")
-            if halt.owner is not monitor:
-                raise
-            return monitor.run
+            supervisor.end(halt.reason, halt.detail)
+            if halt.owner is not supervisor:
+                raise  # an agent around this one has to end too
+            return supervisor.run
         except BaseException as error:
             reason = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
             detail = str(error) if isinstance(error, LLMError) else repr(error)
-            error.run = monitor.end(reason, detail=detail)  # type: ignore[attr-defined]
+            error.run = supervisor.end(reason, detail)  # type: ignore[attr-defined]
             raise
-        finally:
-            cancelled.reset(restore_cancelled)
-            _monitors.reset(restore_monitors)
 
-    functools.update_wrapper(
-        supervised, loop, ("__module__", "__name__", "__qualname__", "__doc__")
-    )
-    del supervised.__wrapped__  # type: ignore[attr-defined]
-    # help() should show what a caller passes: the common arguments, and the loop's own options.
-    common = list(inspect.signature(supervised).parameters.values())
-    own = [p.replace(kind=p.KEYWORD_ONLY) for p in inspect.signature(loop).parameters.values()
-           if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)][3:]  # fmt: skip
-    own = [p for p in own if p.name not in {c.name for c in common}]
-    signature = inspect.Signature(common[:3] + own + common[3:-1], return_annotation=Run)
-    supervised.__signature__ = signature  # type: ignore[attr-defined]
-    return supervised
+    return with_options_of(loop, supervised)
 
 
-def _check_arguments(task: object, llm: object, max_calls: object) -> None:
-    if not isinstance(task, str):
-        raise TypeError(f"An agent takes (task, llm, tools), and the task is text, not {task!r}.")
-    if not task.strip():
-        raise ValueError("The task is empty.")
-    if not callable(getattr(llm, "chat", None)):
-        raise TypeError(f"llm should have a chat method, as get_llm() gives; got {type(llm)}.")
-    if not isinstance(max_calls, int) or max_calls < 0:
-        raise ValueError(f"max_calls should be a whole number, 0 or more, not {max_calls!r}.")
+class _Supervisor:
+    """Keeps the trace and the limits of one run. All of the run's threads share it."""
+
+    def __init__(
+        self,
+        llm: LLM,
+        max_calls: int | None,
+        tool_timeout: float | None,
+        on_event: Callable[[Event], object] | None,
+    ) -> None:
+        # An agent that is called inside another is bound by the outer one's limits.
+        shares_budget = isinstance(llm, _SupervisedLLM)
+        outer = _running.get() or (llm._supervisor if isinstance(llm, _SupervisedLLM) else None)
+        self.chain: list[_Supervisor] = [*outer.chain, self] if outer else [self]
+        usual_calls = math.inf if shares_budget else MAX_CALLS
+        usual_timeout = outer.tool_timeout if outer else TOOL_TIMEOUT
+        self.max_calls = usual_calls if max_calls is None else max_calls
+        self.tool_timeout: float = usual_timeout if tool_timeout is None else tool_timeout
+        self.timeouts: Counter[str] = outer.timeouts if outer else Counter()
+        self.run = Run()
+        self.best: str | None = None
+        self.ended = False
+        self._calls, self._on_event = 0, on_event
+        self._began = time.perf_counter()
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def in_charge(self) -> Iterator[None]:
+        """Inside this block, `note`, every Toolbox and the client all know about this run."""
+        with (
+            setting(_running, self),
+            setting(tool_caller, self.call_tool),
+            setting(cancelled, lambda: any(each.ended for each in self.chain)),
+        ):
+            yield
+
+    def count_call(self) -> None:
+        with self._lock:
+            if self.ended or self._calls >= self.max_calls:
+                spent = f"The budget of {self.max_calls} model calls is spent."
+                raise Halt(self, "max_calls", spent)
+            self._calls += 1
+
+    def call_tool(self, call: Call, name: str, given: str | dict[str, Any]) -> str:
+        """Run a tool under the time limit, clip its result and record it."""
+        for each in self.chain:
+            if each.ended:
+                raise Halt(each, each.run.stop_reason)
+        began = time.perf_counter()
+        try:
+            if self.timeouts[name] >= _MOST_TIMEOUTS:
+                raise TimeoutError
+            with setting(tool_caller, None):  # or this call would be recorded twice
+                observation = clip(call_with_timeout(lambda: call(name, given), self.tool_timeout))
+        except TimeoutError:
+            self.timeouts[name] += 1
+            observation = f"Error: {name} gave no result in {self.tool_timeout:g} seconds."
+        ok, seconds = not is_error(observation), time.perf_counter() - began
+        for each in self.chain:
+            each.record("tool", observation, name=name, input=given, ok=ok, seconds=seconds)
+        return observation
+
+    def record(self, kind: str, text: str, /, **data: Any) -> None:
+        with self._lock:
+            if self.ended:
+                return
+            self.ended = kind == "end"
+            seconds = time.perf_counter() - self._began
+            event = Event(kind, redact(text), redact_all(data), seconds, _part.get())
+            self.run.add(event)
+            if self._on_event:
+                self._on_event(event)
+
+    def end(self, reason: str, detail: str = "", answer: str | None = None) -> Run:
+        self.record("end", reason, answer=answer, best=answer or self.best, detail=detail)
+        return self.run
+
+
+class _SupervisedLLM:
+    """Counts and records calls. An inner agent wraps it again, and so shares the budget."""
+
+    def __init__(self, llm: LLM, supervisor: _Supervisor) -> None:
+        self._llm, self._supervisor = llm, supervisor
+
+    def chat(self, messages: list[Message], *args: Any, **options: Any) -> Reply:
+        self._supervisor.count_call()
+        sent, began = copy.deepcopy(messages), time.perf_counter()
+        tools = args[0] if args else options.get("tools")
+        reply = whole_reply(self._llm.chat(messages, *args, **options), sent, tools)
+        self._supervisor.record(
+            "model",
+            reply.text,
+            messages=sent,
+            tools=tools,
+            tool_calls=[asdict(call) for call in reply.tool_calls],
+            usage=reply.usage,
+            seconds=time.perf_counter() - began,
+        )
+        if reply.finish_reason == OUT_OF_RANGE and not isinstance(self._llm, _SupervisedLLM):
+            raise Halt(self._supervisor.chain[0], OUT_OF_RANGE, reply.text)
+        return reply
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._llm, name)
+
+
+class _SupervisedTools(Toolbox):
+    """The loop's own copy of the tools. It is supervised even in a thread that the loop starts."""
+
+    def __init__(self, tools: Toolbox, supervisor: _Supervisor) -> None:
+        super().__init__(tools)
+        self._given, self._supervisor = tools, supervisor
+
+    def only(self, *names: str) -> Toolbox:
+        return _SupervisedTools(super().only(*names), self._supervisor)
+
+    def replace(self, name: str, function: Callable[..., Any]) -> Toolbox:
+        return _SupervisedTools(super().replace(name, function), self._supervisor)
+
+    def call(self, name: str, given: str | dict[str, Any] = "") -> str:
+        # The toolbox that was given may have a `call` of its own, but knows nothing added since.
+        call = super().call if name in self and name not in self._given else self._given.call
+        caller = tool_caller.get(self._supervisor.call_tool)
+        return caller(call, name, given) if caller else call(name, given)
 
 
 def note(kind: str, text: str, /, **data: Any) -> None:
     """Add an event to the trace of the running agent, and of any agent around it."""
-    for monitor in _monitors.get():
-        monitor.record(kind, text, **data)
+    if supervisor := _running.get():
+        for each in supervisor.chain:
+            each.record(kind, text, **data)
 
 
 def keep_best(text: str) -> None:
     """Name the best result so far: the run's `best`, if it stops before it has an answer."""
-    for monitor in _monitors.get()[-1:]:
-        monitor.best = text
+    if supervisor := _running.get():
+        supervisor.best = text
 
 
 @contextmanager
 def part(name: str) -> Iterator[None]:
     """Label the events inside the block, so that a picture can group them."""
-    restore = _part.set(f"{_part.get()} / {name}" if _part.get() else name)
-    try:
+    with setting(_part, f"{_part.get()} / {name}" if _part.get() else name):
         yield
-    finally:
-        _part.reset(restore)
-
-
-def clip(text: str, limit: int = LONGEST_OBSERVATION) -> str:
-    """At most `limit` characters: the start and the end, with a mark where the middle was."""
-    if len(text) <= limit:
-        return text
-    mark = f" [... cut from {len(text)} characters ...] "
-    room = limit - len(mark)
-    if room < 4:
-        return text[:limit]
-    return text[: room - room // 4] + mark + text[-(room // 4) :]
 
 
 def repeatable(llm: LLM, key: str, measure: Callable[[], Result]) -> Result:

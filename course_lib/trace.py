@@ -1,12 +1,10 @@
 """A Run is everything that an agent did on one task, as a list of events."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 
-from .llm import Usage
-from .wording import counted
+from ._support.text import counted
+from .reply import Usage
 
 
 @dataclass(frozen=True)
@@ -61,15 +59,14 @@ class Run:
             f"{counted(self.usage.calls, 'call')}, answer={self.answer!r})"
         )
 
+    def draw(self) -> Any:
+        """The run as a picture, with `.text` and `.html`. course_lib/__init__.py supplies it."""
+
     def __str__(self) -> str:
-        from .views.picture import draw_run
+        return str(self.draw().text)
 
-        return draw_run(self).text
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:  # Jupyter calls these two
         printer.text(str(self))
 
     def _repr_html_(self) -> str:
-        from .views.picture import draw_run
-
-        return draw_run(self).html
+        return str(self.draw().html)

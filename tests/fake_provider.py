@@ -12,8 +12,8 @@ from typing import Any
 
 import pytest
 
-from course_lib.llm import client, secrets, settings, spending
-from course_lib.llm.notices import Notices
+from course_lib._support import secrets, text
+from course_lib.llm import client
 
 KEY = "sk-test-4f9a1c77e2b0d5"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -148,9 +148,9 @@ def isolate(monkeypatch: pytest.MonkeyPatch, folder: os.PathLike[str]) -> None:
         if ours or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
     monkeypatch.chdir(folder)
-    monkeypatch.setattr(spending, "_calls_made", 0)
+    monkeypatch.setattr(client, "_calls_made", 0)
     monkeypatch.setattr(secrets, "_secrets", set())
-    monkeypatch.setattr(settings, "_notices", Notices())
+    monkeypatch.setattr(text, "_mentioned", {})
 
 
 def configure(monkeypatch: pytest.MonkeyPatch, provider: FakeProvider) -> None:

@@ -95,7 +95,7 @@ def test_you_are_the_model():
         (lambda: views.fault_lab(agents.react, TASK, default_tools(), "83"), "Step limit", 2, "max_steps"),
         (
             lambda: views.plan_lab(agents.plan_and_execute, TASK, default_tools(),
-                                   default_tools().only("search")),
+                                   default_tools().replace("weather", lambda city: 1 / 0)),
             "A tool is broken", True, "max_replans",
         ),
         (

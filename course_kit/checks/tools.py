@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import course_lib
 from course_lib import LLMError, Reply, ScriptedLLM
-from course_lib.llm.reply import content_of
+from course_lib.reply import content_of
 from course_lib.runtime import clip
 
 Answer = Callable[..., Any]

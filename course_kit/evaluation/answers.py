@@ -10,7 +10,32 @@ from course_lib.runtime import clip
 from course_lib.tools import run_python
 from course_lib.world import game24
 
-_LABEL = re.compile(r"(?i)\banswer\**(?: is\b:?|:)|答案[是为:]|\\boxed|^####", re.MULTILINE)
+_JUDGEMENT = (
+    r"[ ]?(?:correct|right|reliable|consistent|based|verified|reasonable|(?:正确|可靠|合理|对)的)"
+)
+_LABEL = re.compile(
+    rf"""
+      \banswer\**: | ^[#* ]*(?:final[ ])?answer[* ]*$ | 答案?: | (?P<box>\\boxed[ ]?\{{)
+    | (?: (?<!this[ ])(?<!that[ ])\banswer[ ]is\b:? | (?<!个)答案[是为] ) (?!{_JUDGEMENT})
+    | ^\#\#\#\#(?=.*\s*\Z)                                    # GSM8K's last line, and not a heading
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+# Other spellings of a number, and the plain one.
+_SPELLINGS = [
+    (r"(?<=\d)(?:\{,\}|,\\!|\\[,;! ])(?=\d{3})", ","),  # 4{,}350
+    (r"\\(?:text\w*|math\w+|mbox)\{([^{}]*)\}", r" \1"),
+    (r"(\d) ?\\[dt]?frac(?=\{)", r"\1 + \\frac"),  # a mixed number is a sum, and not 21/2
+    (r"\\[dt]?frac\{(-?[\d.]+)\}\{([\d.]+)\}|\\[dt]?frac(\d)(\d)", r"\1\3/\2\4"),
+    (r"\^\{?\\circ\}?", "°"),
+    (r"(?<=[A-Za-z米])\^\{?-?\d\}?", ""),  # the power of a unit
+    (r"\\[$%,;!]", ""),
+    (r"[−–—‑](?=[$€£¥]?\.?\d)|(?:零下|负|\b(?:negative|(?<!\d )minus) )(?=\d)", "-"),
+    (r"-([$€£¥])(?=\d)", r"\1-"),
+]
+_DENIAL = r"(?i)\b(?:not|never|neither|nor|no|non|cannot)\b|n['’]t\b|[不没]|[非未无] ?$"
+_CLAUSE_END = r"[,;:.!?。](?!\d)|\n|\bbut\b|而是"
+_LETTER = r"(?<![A-Za-z\d'’])(?!I[ '’][a-z]|A (?!is|and|or)[a-z])[A-Z](?![A-Za-z\d+#])"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?(?:/[1-9]\d{0,9})?"
 _NUMBER = re.compile(rf"(?<![A-Za-z\d.])(?:(?<![)%])-)?(?:{_DIGITS}|\.\d{{1,30}})")
 _SIGN = r"[ )%]{0,4}(?:[-+*×÷x^]|/ |\\times|\\cdot|\\div)[ ($€£¥-]{0,4}"
@@ -21,14 +46,40 @@ _END = "The last test has run."
 
 def _plain(text: str) -> str:
     # A Chinese comma parts two numbers, and must not turn into a thousands separator.
-    return unicodedata.normalize("NFKC", text.replace("，", ", ")).replace("−", "-")
+    text = re.sub("[²³]", r"^\g<0>", text.replace("，", ", "))
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    for spelling, plain in _SPELLINGS:
+        text = re.sub(spelling, plain, text)
+    return text
+
+
+def _labelled(reply: str) -> str | None:
+    """What is in the last box, or on the line after the last "Answer:"."""
+    text = _plain(reply)
+    for label in reversed(list(_LABEL.finditer(text))):
+        after = text[label.end() :]
+        if label["box"]:
+            after = re.match(r"(?:[^{}]|\{[^{}]*\})*", after)[0]  # type: ignore[index]
+        if lines := [line for line in after.splitlines() if re.search(r"\w", line)]:
+            return lines[0]
+    return None
 
 
 def final_part(reply: str) -> str:
-    """The line that follows the last "Answer:", or the whole reply if it has no such label."""
-    *before, after = _LABEL.split(_plain(reply))
-    lines = [line for line in after.splitlines() if re.search(r"\w", line)]
-    return lines[0] if before and lines else _plain(reply)
+    """The part that is labelled as the answer, or the whole reply if none is."""
+    return _labelled(reply) or _plain(reply)
+
+
+def _statements(reply: str) -> list[str]:
+    """The sentences that may hold the answer, the likeliest first, with remarks in brackets last."""
+    sentences = re.split(r"(?<=[.!?])\s|[。\n]", final_part(reply))
+    ordered = sentences if _labelled(reply) else sentences[::-1]
+    return [re.sub(r"\([^()]*[^\W\d]{2}[^()]*\)", " ", each) for each in ordered] + ordered
+
+
+def _affirms(text: str, start: int) -> bool:
+    """Whether no word of denial stands before this place, in its clause."""
+    return not re.search(_DENIAL, re.split(_CLAUSE_END, text[max(0, start - 200) : start])[-1])
 
 
 def _value(number: str) -> Fraction:
@@ -51,26 +102,59 @@ def number_given(reply: str, question: str = "") -> Fraction | None:
 
     So are the terms of a sum: "12 (3 * 4)" gives 12, and "1978 - 37" gives nothing.
     """
-    sentences = re.split(r"(?<=[.!?。])\s|\n", final_part(reply))
-    sides = _SUM.sub(" ", next(filter(_numbers, reversed(sentences)), "")).split("=")
+    sentence = next(filter(_numbers, _statements(reply)), "")
+    if re.search(r"\d\W* (?:or|或者?) ?\W?\d|\d或\d", sentence):
+        return None  # a hedge
+    sentence = re.sub(rf"(?i)(?:\bnot|n't|不是|不等于) ?\W?{_NUMBER.pattern}", " ", sentence)
+    sides = _SUM.sub(" ", sentence).split("=")
     last = next(filter(None, map(_numbers, reversed(sides))), [])
     asked = _numbers(question)
     return next(reversed([number for number in last if number not in asked] or last), None)
 
 
-def _words(text: str) -> str:
-    """Words between single spaces. Each Chinese character is a word, and C++ is not C."""
-    words = re.findall(r"[一-鿿]|[^\W_一-鿿]+[+#]*", _plain(text).casefold())
-    return f" {' '.join(words) or text.strip()} "
+def letter_given(reply: str) -> str | None:
+    """The one choice that the reply makes. Letters that it goes on to discuss are passed over."""
+    text = final_part(reply)
+    chosen = re.findall(
+        rf"(?:(?<!不)选择?|(?<!not )(?i:choose|pick|choice is)) ?\W?({_LETTER})", text
+    )
+    opening = re.match(rf"\W*({_LETTER})[.)、](?!.*\n)", text)
+    if not _labelled(reply) and (chosen or opening):
+        return str(chosen[-1]) if chosen else opening and opening[1]
+    for sentence in _statements(reply):
+        for clause in re.split(
+            rf"(?!, ?{_LETTER}(?! ?[a-z]))(?:{_CLAUSE_END}|because|since)", sentence
+        ):
+            letters = {m[0] for m in re.finditer(_LETTER, clause) if _affirms(clause, m.start())}
+            if letters and not re.search(r"wrong|incorrect|is not|错|不[对正]", clause):
+                return letters.pop() if len(letters) == 1 else None
+    return None
+
+
+def _words(text: str) -> list[tuple[str | Fraction, int]]:
+    """Each word and its place. A number is its value, a Chinese character a word, and C++ not C."""
+    found = re.finditer(rf"({_NUMBER.pattern})|[一-鿿]|[^\W_一-鿿\d][^\W_一-鿿]*[+#]*", text)
+    return [(_value(word[0]) if word[1] else word[0].casefold(), word.start()) for word in found]
+
+
+def _states(text: str, gold: str) -> bool:
+    """Whether the gold answer stands in the text as whole words, and is nowhere denied."""
+    wanted = [word for word, _ in _words(_plain(gold))]
+    if not wanted:
+        return text.strip() == gold.strip()
+    words = _words(text)
+    said = [word for word, _ in words]
+    places = [at for n, (_, at) in enumerate(words) if said[n : n + len(wanted)] == wanted]
+    return bool(places) and all(_affirms(text, at) for at in places)
 
 
 def matches(reply: str, gold: str, question: str = "") -> bool:
-    """A number must be equal. Any other answer must stand, as whole words, in the final part."""
+    """A number must be equal, and a choice the same. Any other answer must be stated."""
     if (number := as_number(gold)) is not None:
         return number_given(reply, question) == number
-    if re.fullmatch("[A-Z]", gold):  # a choice, which the word "a" must not pass for
-        return re.findall(r"\b[A-Z]\b(?<!I(?=[ '’]))", final_part(reply))[-1:] == [gold]
-    return _words(gold) in _words(final_part(reply))
+    if re.fullmatch("[A-Z]", gold):
+        return letter_given(reply) == gold
+    return _states(final_part(reply), gold)
 
 
 def makes_24(reply: str, cards: tuple[int, ...]) -> bool:

@@ -6,7 +6,7 @@ from threading import Event
 from typing import Any
 
 from course_lib.llm import LLM, LLMError, Message, Reply
-from course_lib.llm.recording import NO_MODEL, Recording
+from course_lib.recording import NO_MODEL, Recording
 
 _ANY_METHOD = "any"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from course_lib import Run
 from course_lib.llm import LLM
-from course_lib.llm.recording import name_of
+from course_lib.recording import name_of
 from course_lib.runtime import Agent
 from course_lib.tools import default_tools
 

@@ -3,11 +3,12 @@
 import hashlib
 import http.client
 import os
-import sys
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import platformdirs
 
 from course_lib.llm.settings import read_setting
 
@@ -16,6 +17,11 @@ from ..files import CourseError, write_whole
 HOME = "https://raw.githubusercontent.com"
 _TIMEOUT = 30  # seconds
 _MOST_BYTES = 20_000_000
+_NO_CERTIFICATES = (
+    "This Python cannot verify the site. With python.org's Python on a Mac, run "
+    "Install Certificates.command, in the Python folder under Applications. "
+    "If your network inspects traffic, set SSL_CERT_FILE to its certificate. "
+)
 
 
 @dataclass(frozen=True)
@@ -25,13 +31,8 @@ class PublicFile:
 
 
 def cache_folder() -> Path:
-    usual = {
-        "win32": os.environ.get("LOCALAPPDATA"),
-        "darwin": Path.home() / "Library" / "Caches",
-    }.get(sys.platform)
-    return (
-        Path(os.environ.get("XDG_CACHE_HOME") or usual or Path.home() / ".cache") / "agent-course"
-    )
+    folder = os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()
+    return Path(folder) / "agent-course"
 
 
 def cached(file: PublicFile) -> Path:
@@ -52,7 +53,8 @@ def fetch(file: PublicFile) -> bytes:
     try:
         content = _read(source, file.path)
     except (OSError, ValueError, http.client.HTTPException) as error:
-        raise CourseError(f"Could not get {kept.name} ({error}). {by_hand}") from None
+        cause = _NO_CERTIFICATES if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
+        raise CourseError(f"Could not get {kept.name} ({error}). {cause}{by_hand}") from None
     if not _is_genuine(content, file):
         raise CourseError(f"The copy of {kept.name} that arrived has the wrong checksum. {by_hand}")
     write_whole(kept, content)

@@ -1,6 +1,5 @@
 """A user's own questions and answers, in CSV or JSON Lines, as spreadsheets really save them."""
 
-import codecs
 import csv
 import hashlib
 import io
@@ -11,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+
+from course_lib._support.files import decode
 
 from ..files import CourseError
 from .suites import FOR_QUESTIONS, Suite, question_task
@@ -50,23 +51,9 @@ def _text_of(path: Path) -> str:
     content = path.read_bytes()
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise _Fault('it is a workbook. In the spreadsheet, save it as "CSV UTF-8".')
-    return re.sub(r"\r\n?", "\n", _decoded(content)).replace("\0", "").strip("\ufeff\x1a")
-
-
-def _decoded(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        guesses = ["utf-16"]
-    elif content[:200].count(0) > len(content[:200]) / 8:
-        guesses = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
-    else:
-        # Chinese gives long runs of high bytes, and Western text gives them in ones and twos.
-        guesses = ["utf-8", "gb18030" if re.search(rb"[\x81-\xfe]{4}", content) else "cp1252"]
-    for encoding in guesses:
-        try:
-            return content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise _Fault('its encoding is not known. In the spreadsheet, save it as "CSV UTF-8".')
+    if (text := decode(content)) is None:
+        raise _Fault('its encoding is not known. In the spreadsheet, save it as "CSV UTF-8".')
+    return re.sub(r"\r\n?", "\n", text).replace("\0", "").strip("\ufeff\x1a")
 
 
 def _columns(names: Sequence[str]) -> tuple[int, int] | None:

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+from course_lib._support.text import counted
 from course_lib.views import table
 from course_lib.views.page import Picture, templates
-from course_lib.wording import counted
 
 from ..files import write_whole
 from ..spreadsheets import csv_bytes

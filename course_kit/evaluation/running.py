@@ -16,7 +16,7 @@ from .suites import Suite, Task
 
 # These may spare the next task. Any other failure, such as a wrong key, would only come again.
 _PASSING = ("rate_limit", "server", "cut_off", "timeout")
-_OF_ONE_TASK = ("context", "filtered", "length", "request")
+_OF_ONE_TASK = ("context", "filtered", "length", "request", "bad_call", "only_reasoning")
 _MOST_FAILURES_IN_A_ROW = 5
 
 

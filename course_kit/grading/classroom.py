@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from course_lib.wording import counted
+from course_lib._support.text import counted
 
 from ..files import CourseError
 from .edition import Assignment, load_edition

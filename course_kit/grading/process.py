@@ -1,10 +1,7 @@
 """One worker, in a temporary folder and with no keys, watched while each cell runs."""
 
 import json
-import os
 import queue
-import signal
-import site
 import subprocess
 import sys
 import tempfile
@@ -17,6 +14,8 @@ from pathlib import Path
 
 import psutil
 
+from course_lib._support.process import Child
+
 from ..files import CourseError
 from .messages import Ending, Request, Result
 from .reading import MB
@@ -26,8 +25,12 @@ MAX_FOLDER = 200 * MB
 _PAUSE = 0.1  # seconds between two looks at the process
 _START_SECONDS = 120
 _LONGEST_REPLY = 100_000  # bytes
-# A list of what may pass, since no list of what to remove could name every key.
-_INHERITED = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT")
+_ENVIRONMENT = {
+    "COURSE_FORCE_MOCK": "1",
+    "MPLBACKEND": "agg",
+    "PIP_NO_INDEX": "1",  # for a cell that runs pip through subprocess
+    "PYTHONBREAKPOINT": "0",
+}
 _START = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from course_kit.grading.worker import serve; serve(*sys.argv[2:])"
@@ -41,7 +44,7 @@ class Watch:
 
 
 class Lost(Exception):
-    """The worker has died, or has overstepped a limit and must be ended."""
+    """The worker has died, or has exceeded a limit and must be ended."""
 
 
 class Cancelled(Exception):
@@ -49,10 +52,9 @@ class Cancelled(Exception):
 
 
 class Worker:
-    def __init__(self, process: subprocess.Popen[bytes], folder: Path, watch: Watch) -> None:
-        self._process, self._folder, self._watch = process, folder, watch
-        self._watched = psutil.Process(process.pid)
-        self._family = {self._watched}
+    def __init__(self, child: Child, watch: Watch) -> None:
+        self._child, self._watch = child, watch
+        self._process, self._watched = child.process, child.watched
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         # Reading a pipe blocks, and only a thread gets round that on every system.
         threading.Thread(target=self._listen, daemon=True).start()
@@ -73,7 +75,7 @@ class Worker:
                 return self._read(reply)
             if self._process.poll() is not None:
                 self._replies.put(b"")  # a child of its own may be holding the pipe open
-            self._find_children()
+            self._child.find_children()
             self._check_space()
             # A busy machine must cost no marks, so waiting for a turn on it does not count.
             look, used = time.monotonic(), self._processor_time()
@@ -84,14 +86,7 @@ class Worker:
         raise Cancelled
 
     def end(self) -> None:
-        self._find_children()
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        for member in self._family:  # Windows has no such groups, and a child can leave its own
-            with suppress(psutil.Error):
-                member.kill()
-        self._process.wait()
+        self._child.end()
         with suppress(OSError):
             assert self._process.stdin
             self._process.stdin.close()
@@ -111,25 +106,9 @@ class Worker:
             self._process.wait(1)
         raise Lost(f"The code crashed Python or made it exit (status {self._process.returncode}).")
 
-    def _find_children(self) -> None:
-        with suppress(psutil.Error):
-            self._family.update(self._watched.children(recursive=True))
-
     def _check_space(self) -> None:
-        memory = disk = 0
-        for member in list(self._family):
-            try:
-                memory += member.memory_info().rss
-            except psutil.Error:
-                self._family.remove(member)
-        for parent, folders, files in os.walk(self._folder):
-            for name in folders + files:
-                with suppress(OSError):
-                    disk += max(Path(parent, name).lstat().st_size, 4096)  # an empty file costs too
-        if memory > MAX_MEMORY:
-            raise Lost(f"The code used too much memory: over {MAX_MEMORY // MB:,} MB.")
-        if disk > MAX_FOLDER:
-            raise Lost(f"The code wrote over {MAX_FOLDER // MB} MB of files.")
+        if exceeded := self._child.exceeded(MAX_MEMORY, MAX_FOLDER):
+            raise Lost(exceeded)
 
     def _processor_time(self) -> float:
         with suppress(psutil.Error):
@@ -152,17 +131,10 @@ def started_worker(files: dict[str, bytes], lessons: list[str], watch: Watch) ->
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
         installed_in, longest_life = Path(__file__).parents[2], max(600, 30 * watch.seconds)
+        command = [sys.executable, "-P", "-c", _START, installed_in, str(longest_life), *lessons]
         with log.open("wb") as errors:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, installed_in, str(longest_life), *lessons],
-                cwd=folder,
-                env=_environment(folder),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                start_new_session=True,  # a process group of its own, which can be ended as one
-            )
-        worker = Worker(process, folder, watch)
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
+            worker = Worker(Child(command, folder, _ENVIRONMENT, **pipes), watch)
         try:
             try:
                 worker.wait(_START_SECONDS)
@@ -172,18 +144,3 @@ def started_worker(files: dict[str, bytes], lessons: list[str], watch: Watch) ->
             yield worker
         finally:
             worker.end()
-
-
-def _environment(folder: Path) -> dict[str, str]:
-    return {
-        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], str(folder)),
-        "COURSE_FORCE_MOCK": "1",
-        "MPLBACKEND": "agg",
-        "OPENBLAS_NUM_THREADS": "1",
-        "PIP_NO_INDEX": "1",  # for a cell that runs pip through subprocess
-        "PYTHONBREAKPOINT": "0",
-        "PYTHONHASHSEED": "0",  # so that the same code earns the same marks every time
-        "PYTHONUSERBASE": site.getuserbase(),  # where `pip install --user` puts packages
-        "PYTHONUTF8": "1",
-    }

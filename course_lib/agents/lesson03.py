@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from course_lib.agents.lesson02 import EXAMPLE, REACT_PROMPT, opening, turns
 from course_lib.llm import LLM, Message
-from course_lib.parsing import Action, Finish, ParseError, parse_action
+from course_lib.parsing import Action, Finish, ParseError, is_plain_answer, parse_action
 from course_lib.runtime import Stop, agent, keep_best, note
-from course_lib.tools import Toolbox
+from course_lib.tools import Toolbox, is_error
 
 
 def cut(text: str) -> str:
@@ -83,6 +83,11 @@ def guard(
         raise Stop("no_new_information", f"The last {max_stale} steps found nothing new.")
 
 
+def insists(actions: Sequence[object], seen: Sequence[str], times: int) -> bool:
+    """Has a tool worked, and have the last few replies all come with no action?"""
+    return actions[-times:] == [None] * times and not all(map(is_error, seen))
+
+
 @agent
 def react(
     task: str,
@@ -103,10 +108,12 @@ def react(
         action, observation = act(said, tools)
         if isinstance(action, Finish):
             return action.answer
-        if not observation.startswith("Error:"):
+        if not is_error(observation):
             keep_best(observation)
         actions.append(action)
         seen.append(observation)
+        if insists(actions, seen, max_slips) and is_plain_answer(said):
+            return said
         guard(actions, seen, max_slips, max_repeats, max_stale)
         messages += [
             {"role": "assistant", "content": said or "(nothing)"},

@@ -6,7 +6,7 @@ The lesson explains this code, and is the place to change it.
 from course_lib.agents.lesson03 import guard
 from course_lib.llm import LLM, Message, ToolCall
 from course_lib.runtime import Stop, agent, keep_best
-from course_lib.tools import Toolbox
+from course_lib.tools import Toolbox, is_error
 
 TOOL_PROMPT = """\
 Use the tools to answer the user. Before each tool call, give your thought in one sentence.
@@ -44,7 +44,7 @@ def tool_calling(
         messages += [reply.message, *results]
         actions.append([(call.name, call.arguments) for call in reply.tool_calls])
         seen.append("\n".join(result["content"] for result in results))
-        if not seen[-1].startswith("Error:"):
+        if not is_error(seen[-1]):
             keep_best(seen[-1])
             made_before = [call for earlier in actions[:-1] for call in earlier]
             if any(call in made_before for call in actions[-1]):

@@ -6,8 +6,8 @@ The lesson explains this code, and is the place to change it.
 import textwrap
 from collections.abc import Mapping, Sequence
 
-from course_lib.agents import react
 from course_lib.agents.lesson02 import turns
+from course_lib.agents.lesson03 import react
 from course_lib.llm import LLM, Message
 from course_lib.parsing import ParseError, parse_plan
 from course_lib.runtime import Stop, agent, keep_best, note, part

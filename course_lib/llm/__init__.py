@@ -1,5 +1,5 @@
-"""Models: the shape of a reply, the settings, the client, and recordings."""
+"""A real model: its settings and its client. The names below are what lessons annotate with."""
 
-from .reply import LLM, LLMError, Message, Reply, ToolCall, Usage, count_tokens
+from ..reply import LLM, LLMError, Message, Reply, ToolCall, Usage, count_tokens
 
 __all__ = ["LLM", "LLMError", "Message", "Reply", "ToolCall", "Usage", "count_tokens"]

@@ -1,161 +1,130 @@
-"""A real model, on any server that speaks OpenAI's chat protocol."""
-
-from __future__ import annotations
+"""A real model, on any server that speaks OpenAI's chat protocol: send, gather, return."""
 
 import threading
-from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
-from .address import shown_url
-from .cancel import pause, raise_if_cancelled
-from .failures import Failure, explain
-from .notices import Notices, mention
-from .refusals import Refusal, adapt, find_refusal
-from .reply import LLMError, Message, Reply, check_messages
-from .secrets import redact, remember_secret
+from .._support.address import shown_url
+from .._support.failures import Failure, explain
+from .._support.markup import Echo, settled_part
+from .._support.quirks import QUIRKS, Body, ContextWatch, adapted, find_quirk
+from .._support.secrets import redact, remember_secret
+from .._support.stream import Draft
+from .._support.text import mention, mention_once
+from .._support.threads import pause, raise_if_cancelled
+from ..reply import OUT_OF_RANGE, LLMError, Model, Reply, Request
 from .settings import Settings
-from .spending import count_call
-from .stream import Draft
-from .visible import CLOSE, Echo, settled_part
 
-if TYPE_CHECKING:
-    from .connection import Connection
-
-# The failures that pass: what to call each, and how often to try again.
-_PASSING = {
-    "rate_limit": ("Rate limit reached", 4),
-    "server": ("Server error", 3),
-    "cut_off": ("The reply was cut off", 2),
-}
-_LONGEST_WAIT = 120  # seconds
 # Text past a stop sequence is read for a while: the usage, or a </think>, may come after it.
 _MOST_PAST_STOP = 8000  # characters
 
+_counting = threading.Lock()
+_calls_made = 0  # by all clients, so that a runaway loop cannot run up a bill
 
-class OpenAIClient:
+
+class OpenAIClient(Model):
     """One client can serve many threads."""
 
     def __init__(self, settings: Settings) -> None:
         if not settings.model_id:
-            raise LLMError("No model is configured. Set LLM_MODEL_ID.", kind="settings")
+            raise LLMError("This needs a real model. Set LLM_MODEL_ID.", kind="settings")
         remember_secret(settings.api_key)
         self.model_id = settings.model_id
         self.label = redact(f"{self.model_id} (live)")
         self._settings = settings
-        self._lock = threading.Lock()
-        self._connection: Connection | None = None
-        self._notices = Notices()
-        self._refusals: list[Refusal] = []
-        self._thinks_untagged = False  # its reasoning has a closing tag and no opening one
+        self._quirks: list[str] = []  # those that this server has turned out to have
+        self._thinks_untagged = False
+        self._context = ContextWatch()
+
+    def reply_to(self, request: Request) -> Reply:
+        """Send the request until it works, or until trying again cannot help."""
+        _count_call(self._settings.max_calls)
+        body = {"model": self.model_id, **request.as_dict()}
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+        for known in self._quirks:
+            body = adapted(body, known)
+        tried: dict[str, bool] = {}  # each, and whether to keep it if this call then works
+        echo, retries = Echo(request.show), 0
+        while True:
+            raise_if_cancelled()
+            try:
+                draft = self._gather(request, body, echo)
+                reply = draft.finish(server_stops="stop" in body)
+                break
+            except Failure as caught:
+                failure = caught  # handled below, or the SDK's error and its key join a traceback
+            quirk, lasts = find_quirk(failure, body)
+            if quirk:
+                body, tried[quirk] = adapted(body, quirk), lasts
+            elif wait := failure.wait_before(retries := retries + 1):
+                mention(f"{self.model_id}: {wait[1]}")
+                pause(wait[0])
+            else:
+                url, timeout = self._settings.base_url, self._settings.timeout
+                raise explain(failure, self.model_id, url, timeout)
+        self._learn(tried, draft, reply)
+        echo.show(reply.text)
+        return reply
+
+    def _gather(self, request: Request, body: Body, echo: Echo) -> Draft:
+        draft = Draft(request)
+        try:
+            with closing(self._connection.chunks(body)) as chunks:
+                for chunk in chunks:
+                    draft.add(chunk)
+                    if self._thinks_untagged and not draft.thought:
+                        continue  # until the closing tag comes, all of it may be reasoning
+                    if request.on_text:
+                        echo.show(settled_part(draft.answer, request.stops))
+                    if draft.past_stop > _MOST_PAST_STOP:
+                        break
+        except Failure as failure:
+            # A line that drops after the reply's end has lost only the usage.
+            has_ended = draft.finish_reason or draft.past_stop
+            if failure.kind not in ("cut_off", "timeout") or not has_ended:
+                raise
+        return draft
+
+    def _learn(self, tried: dict[str, bool], draft: Draft, reply: Reply) -> None:
+        """Keep what made this call work, and mention anything that the learner should know."""
+        if draft.thinks_untagged:
+            self._thinks_untagged = True
+            if draft.request.stops:  # one that fired in such reasoning would pass for the answer
+                tried["stop"] = True
+        self._quirks = list(dict.fromkeys(self._quirks + [q for q in tried if tried[q]]))
+        notices = [QUIRKS[quirk]["notice"] for quirk in tried]
+        if reply.finish_reason not in ("stop", "tool_calls", "length", OUT_OF_RANGE):
+            notices.append(
+                f"ended with finish_reason {reply.finish_reason!r}: it may not be whole."
+            )
+        if self._context.was_cut(draft.request, reply.usage):
+            notices.append(
+                "seems to have read only part of a request. Past its context, Ollama drops the "
+                "oldest messages and gives no error. Raise OLLAMA_CONTEXT_LENGTH, or send less."
+            )
+        for notice in notices:
+            mention_once(f"{self.model_id} {notice}")
+
+    @cached_property
+    def _connection(self) -> Any:
+        from .._support.connection import Connection  # importing openai takes about a second
+
+        return Connection(self._settings.base_url, self._settings.api_key, self._settings.timeout)
 
     def __repr__(self) -> str:
         url, limit = shown_url(self._settings.base_url), self._settings.max_calls
         return redact(f"{self.label}: a real model at {url}, up to {limit} calls in this kernel")
 
-    def chat(
-        self,
-        messages: list[Message],
-        tools: list[dict[str, Any]] | None = None,
-        stop: str | Sequence[str] | None = None,
-        temperature: float | None = None,
-        max_tokens: int | None = None,
-        *,
-        on_text: Callable[[str], object] | None = None,
-    ) -> Reply:
-        """Ask the model for its next message. `on_text` gets the text piece by piece."""
-        check_messages(messages)
-        stops = [each for each in ([stop] if isinstance(stop, str) else stop or []) if each]
-        request = {
-            "model": self.model_id,
-            "messages": list(messages),
-            "tools": tools or None,
-            "stop": stops or None,
-            "temperature": temperature,
-            "max_tokens": max_tokens,
-            "stream": True,  # some servers answer in no other way
-            "stream_options": {"include_usage": True},
-        }
-        request = {name: value for name, value in request.items() if value is not None}
-        raise_if_cancelled()
-        count_call(self._settings.max_calls)
-        return self._persist(request, stops, Echo(on_text) if on_text else None)
 
-    def _persist(self, request: dict[str, Any], stops: list[str], echo: Echo | None) -> Reply:
-        """Send the request until it works, or until trying again cannot help."""
-        refusals = list(self._refusals)
-        retries = 0
-        while True:
-            raise_if_cancelled()
-            sent = adapt(request, refusals)
-            try:
-                draft = self._receive(sent, stops, echo)
-                if "stop" in sent and draft.finish_reason == "stop" and draft.only_thought:
-                    refusals.append(Refusal("stop"))  # it fired inside the reasoning
-                    continue
-                reply = draft.finish(sent)
-                break
-            except Failure as caught:
-                # Dealt with below, so that no error of the SDK's, key and all, joins a traceback.
-                failure = caught
-            if refusal := find_refusal(failure, sent):
-                refusals.append(refusal)
-            else:
-                retries += 1
-                self._wait_or_give_up(failure, retries)
-
-        self._learn(refusals, draft)
-        if echo:
-            echo.show(reply.text)
-        return reply
-
-    def _receive(self, request: dict[str, Any], stops: list[str], echo: Echo | None) -> Draft:
-        draft = Draft(stops)
-        try:
-            with closing(self._connect().chunks(request)) as chunks:
-                for chunk in chunks:
-                    draft.add(chunk)
-                    if self._thinks_untagged and CLOSE not in draft.content:
-                        continue
-                    if echo:
-                        echo.show(settled_part(draft.answer, stops))
-                    if stops and draft.past_stop > _MOST_PAST_STOP:
-                        break
-        except Failure as failure:
-            # A line that drops after the reply's end has lost only the usage.
-            if failure.kind not in ("cut_off", "timeout") or not draft.has_ended:
-                raise
-        return draft
-
-    def _connect(self) -> Connection:
-        from .connection import Connection  # importing openai takes about a second
-
-        with self._lock:
-            self._connection = self._connection or Connection(self._settings)
-            return self._connection
-
-    def _wait_or_give_up(self, failure: Failure, retry: int) -> None:
-        what, most = _PASSING.get(failure.kind, ("", 0))
-        seconds = 2 ** (retry - 1) if failure.wait is None else failure.wait
-        if failure.kind == "rate_limit" and seconds > _LONGEST_WAIT:
-            failure.kind = "quota"
-        if retry > most or seconds > _LONGEST_WAIT:
-            raise explain(failure, self._settings)
-        mention(f"{self.model_id}: {what}. Waiting {seconds:.3g} s, then retry {retry} of {most}.")
-        pause(seconds)
-
-    def _learn(self, refusals: list[Refusal], draft: Draft) -> None:
-        """Keep what made this call work. A change that did not help is never kept."""
-        if draft.has_lone_closing_tag:
-            self._thinks_untagged = True
-            if draft.stops:  # one that fired in such reasoning would pass it off as the answer
-                refusals.append(Refusal("stop"))
-        with self._lock:
-            self._refusals = list(dict.fromkeys(self._refusals + refusals))
-        for refusal in refusals:
-            self._notices.once(f"{self.model_id} {refusal.describe()}")
-        if draft.finish_reason not in ("", "stop", "tool_calls", "length"):
-            self._notices.once(
-                f"{self.model_id} ended a reply with finish_reason {draft.finish_reason!r}, "
-                "so it may be incomplete."
+def _count_call(limit: int) -> None:
+    global _calls_made
+    with _counting:
+        if _calls_made >= limit:
+            raise LLMError(
+                f"This kernel has made {_calls_made} real model calls, and LLM_MAX_CALLS allows "
+                f"{limit}. If no loop has run away, raise LLM_MAX_CALLS in .env and run "
+                "llm = get_llm() again, or restart the kernel.",
+                kind="max_calls",
             )
+        _calls_made += 1

@@ -1,56 +1,69 @@
-"""The mock as an agent: a turn of text ReAct, or a turn of native tool calls."""
+"""The mock as an agent: a turn of text ReAct, a turn of native tool calls, or a plain reply."""
 
 import re
 
-from ..llm.reply import Reply, ToolCall
-from .choice import arguments_for, improvise
-from .drafts import ladder_for, next_draft
-from .engine import Call, Progress, follow
-from .families import EXAMPLES, recipe_for
-from .faults import Dice
-from .ideas import is_design_question
-from .request import Request
-from .steps import MissingResult, answer_from_results, is_careful, with_results
+from ..reply import Reply, ToolCall
+from .choice import arguments_for
+from .engine import Call, Progress, work_on
+from .prompt import Prompt
+from .words import OutOfRange, says, understands
 
-OUT_OF_RANGE = (
-    "I am a simulated model, and this is outside what I can do. Try a question like: "
-    + " / ".join(EXAMPLES)
-    + " For anything else, connect a real model: copy .env.example to .env and fill in "
-    "LLM_MODEL_ID, LLM_API_KEY and LLM_BASE_URL."
-)
-NO_QUESTION = (
-    "I am a simulated model, and I found no task. Put it after any worked example, on a line "
-    "that starts with `Question:`."
-)
+_PET_NAMES = ["Biscuit", "Pixel", "Juniper", "Marble", "Comet", "Pickle", "Nimbus", "Ziggy"]
+_INTRODUCTION = r"(?i:my name is|call me) (\w+)|我叫(?!什么)(\w+)"
 
 
-def work_on(request: Request, dice: Dice) -> Progress | None:
-    """How far the task has got, or None if it is not one that the mock knows."""
-    if ladder := ladder_for(request.task):
-        return Progress(answer=next_draft(request, ladder))
-    if answer := answer_from_results(request):
-        return Progress(answer=answer)
-    if is_design_question(request.task) and request.texts("state"):
-        return Progress(answer=". ".join(request.texts("state")[-1].splitlines()) + ".")
-    try:
-        task, _, wanted = with_results(request).partition(", using ")
-    except MissingResult as error:
-        return Progress(lacking=str(error))
-    tools = [tool for tool in request.tools if tool.name == wanted.rstrip(".")] or request.tools
-    progress = None
-    for recipe in filter(None, [recipe_for(task), improvise(task, tools)]):
-        if progress is None or progress.lacking:
-            progress = follow(recipe, tools, request.exchanges, dice, is_careful(request))
-    if progress and progress.last and _is_stuck(request, dice):
-        return Progress(calls=[progress.last], last=progress.last)
-    return progress
+def text_turn(prompt: Prompt) -> str:
+    if prompt.question is None:
+        raise OutOfRange(
+            "I found no task. Put it after any worked example, on a line that starts with `Question:`."
+        )
+    progress, dice = work_on(prompt), prompt.dice
+    if progress.lacking and not progress.failure:
+        raise OutOfRange(progress.lacking)
+    labelled = "action input:" in prompt.instructions.lower()
+    in_chinese = says("行动[:：]", prompt.instructions) and "Action" not in prompt.instructions
+    think, act = ("思考", "行动") if in_chinese else ("Thought", "Action")
+    calls = [] if progress.failure else progress.calls[:1]
+    thinks = says("thought|思考", prompt.instructions)
+    thought = f"{think}: {_thought(progress, calls)}\n" if thinks else ""
+
+    def ending(answer: str) -> str:
+        return f"Final Answer: {answer}" if labelled else f"{act}: Finish[{answer}]"
+
+    if not calls:
+        return thought + ending(progress.answer or progress.failure)
+    name, given = calls[0].tool.name, calls[0].input
+    action = f"Action: {name}\nAction Input: {given}" if labelled else f"{act}: {name}[{given}]"
+    if dice.fault("format_slips"):
+        slips = [
+            f"**Action:** `{name}[{given}]`",
+            f'Action: {name}("{given}")',
+            f"For my next action I would like to use {name} on {given}.",
+            f"Action: {name}[{given}",
+        ]
+        action = dice.random.choice(slips)
+    if dice.fault("invented_observations"):
+        guess = str(dice.random.randint(40, 60))
+        action += f"\nObservation: {guess}\nThought: That settles it.\n{ending(guess)}"
+    return thought + action
 
 
-def _is_stuck(request: Request, dice: Dice) -> bool:
-    """A loop starts by chance, and then feeds on itself, as a real model's does."""
-    calls = [(e.tool, e.input) for e in request.exchanges if e.tool]
-    looping = len(calls) > 1 and calls[-1] == calls[-2]
-    return dice.fault("loops") or (looping and dice.dials.get("loops", 0) > 0)
+def native_turn(prompt: Prompt) -> Reply:
+    if chat := _small_talk(prompt):
+        return Reply(chat)
+    progress = work_on(prompt)
+    if progress.lacking and not progress.failure:
+        raise OutOfRange(progress.lacking)
+    if progress.failure or not progress.calls:
+        return Reply(progress.answer or progress.failure)
+    calls = []
+    for number, call in enumerate(progress.calls, len(prompt.exchanges) + 1):
+        slips = prompt.dice.fault("format_slips")
+        arguments = {"input": call.input} if slips else arguments_for(call.tool, call.input)
+        calls.append(ToolCall(f"call_{number}", call.tool.name, arguments))
+    thinks = says(r"thought|think|reason|\bwhy\b|思考", prompt.instructions)
+    thought = _thought(progress, progress.calls) if thinks else ""
+    return Reply(thought, calls, finish_reason="tool_calls")
 
 
 def _thought(progress: Progress, calls: list[Call]) -> str:
@@ -63,50 +76,35 @@ def _thought(progress: Progress, calls: list[Call]) -> str:
     return "I have what I need." if progress.answer else "I cannot get any further."
 
 
-def text_turn(request: Request, dice: Dice) -> Reply:
-    if request.question is None:
-        return Reply(NO_QUESTION)
-    progress = work_on(request, dice)
-    if progress is None or (progress.lacking and not progress.failure):
-        return Reply(progress.lacking if progress else OUT_OF_RANGE)
-    labelled = "action input:" in request.instructions.lower()
-    calls = [] if progress.failure else progress.calls[:1]
-    thinks = re.search("(?i)thought|思考", request.instructions)
-    thought = f"Thought: {_thought(progress, calls)}\n" if thinks else ""
-
-    def ending(answer: str) -> str:
-        return f"Final Answer: {answer}" if labelled else f"Action: Finish[{answer}]"
-
-    if not calls:
-        return Reply(thought + ending(progress.answer or progress.failure))
-    name, given = calls[0].tool.name, calls[0].input
-    action = f"Action: {name}\nAction Input: {given}" if labelled else f"Action: {name}[{given}]"
-    if dice.fault("format_slips"):
-        slips = [
-            f"**Action:** `{name}[{given}]`",
-            f'Action: {name}("{given}")',
-            f"For my next action I would like to use {name} on {given}.",
-            f"Action: {name}[{given}",
-        ]
-        action = dice.random.choice(slips)
-    if dice.fault("invented_observations"):
-        guess = str(dice.random.randint(40, 60))
-        action += f"\nObservation: {guess}\nThought: That settles it.\n{ending(guess)}"
-    return Reply(thought + action)
+def plain_reply(prompt: Prompt) -> str:
+    """With no format to follow: a direct answer, or a little conversation."""
+    no_format = OutOfRange(
+        "I see tools or `Action:`, but not the whole format. The system message should show "
+        "`Action: tool[input]` with `Finish[answer]`, or `Action Input:` with `Final Answer:`."
+    )
+    if says(r"(?m)^\W*action\W*:", prompt.instructions):
+        raise no_format
+    try:
+        progress = Progress(answer=chat) if (chat := _small_talk(prompt)) else work_on(prompt)
+        if progress.answer is None:
+            raise no_format if progress.calls else OutOfRange(progress.failure or progress.lacking)
+    except OutOfRange:
+        if "NEED TOOLS" in prompt.instructions:
+            return "NEED TOOLS"
+        raise
+    return progress.answer
 
 
-def native_turn(request: Request, dice: Dice) -> Reply | None:
-    progress = work_on(request, dice)
-    if progress is None:
-        return None
-    if progress.failure or progress.lacking or not progress.calls:
-        return Reply(progress.answer or progress.failure or progress.lacking)
-    calls = []
-    for number, call in enumerate(progress.calls, len(request.exchanges) + 1):
-        arguments = arguments_for(call.tool, call.input)
-        if dice.fault("format_slips"):
-            arguments = {"input": call.input}
-        calls.append(ToolCall(f"call_{number}", call.tool.name, arguments))
-    thinks = re.search(r"(?i)thought|think|reason|\bwhy\b|思考", request.instructions)
-    thought = _thought(progress, progress.calls) if thinks else ""
-    return Reply(thought, calls, finish_reason="tool_calls")
+def _small_talk(prompt: Prompt) -> str | None:
+    task, dice = prompt.task, prompt.dice
+    names = ["".join(name) for name in re.findall(_INTRODUCTION, prompt.all_that_the_user_said)]
+    if says("my name|who am i|我叫什么", task) and understands(task, "my name|who am|我叫|名字"):
+        return f"Your name is {names[-1]}." if names else "You have not told me your name."
+    if says(_INTRODUCTION, task) and understands(task, f"{_INTRODUCTION}|你好"):
+        return f"Hello, {names[-1]}."
+    naming = "suggest|one|name|my|new|cat|kitten|dog|puppy|pet|reply|with|word|alone|only|[给起个名字我猫狗]"
+    if says("name for|起个?名", task) and understands(task, naming):
+        return dice.random.choice(_PET_NAMES) if dice.temperature else _PET_NAMES[0]
+    if counting := re.fullmatch(r"(?i)count (?:from (\d{1,3}) )?to (\d{1,3})\W*", task):
+        return ", ".join(map(str, range(int(counting[1] or 1), int(counting[2]) + 1)))
+    return "Hello. I am a simulated model." if says(r"^\W*(?:hello|hi|你好)\W*$", task) else None

@@ -1,126 +1,92 @@
-"""Sums as people word them: "times 3, plus 5", "how much warmer", "twice as many"."""
+"""Sums as people word them: "twice the temperature", "times 3, plus 5", "how much warmer"."""
 
 import re
 
-from .recipe import NUMBER, Recipe, Step, first_number, read_last_number, says
+from .recipe import SIGN_WORDS, Recipe, Step, read_last_number
+from .words import NUMBER, Words, says
 
 _N = rf"({NUMBER})"
-_IT = r"(?: (?:it|that|this|them|the|its|result|number|value|answer|figure|temperature))*"
-# Each way of wording an operation, and the operation. {} is the number that it captured.
-_OPERATIONS = [
-    (rf"(?:times|multiplied by|(?<![a-z])x|[×*]|乘以|乘上?) ?{_N}", "* {}"),
-    (rf"multiply\w*\b[^\d.;]*? by {_N}", "* {}"),
-    (rf"{_N} ?(?:times|倍)(?! ?-?\d)", "* {}"),
-    (r"\b(?:twice|doubled?)\b|翻倍", "* 2"),
-    (r"\b(?:tripled?|thrice)\b", "* 3"),
-    (rf"(?:divid\w+\b[^\d.;]*? by|[÷/]|除以) ?{_N}", "/ {}"),
-    (r"\b(?:half|halved?)\b|一半", "/ 2"),
-    (rf"(?:plus|add(?:ing)?|increased?{_IT} by|\+|加上?) ?{_N}", "+ {}"),
-    (rf"(?:minus|less|subtract(?:ing)?|take away|(?:decrease|reduce)d?{_IT} by|减去?| - ) ?{_N}",
-     "- {}"),
-    (r"\bsquared?\b|平方", "^ 2"),
-    (r"fahrenheit|华氏", "* 9 / 5 + 32"),
-]  # fmt: skip
-_ENGLISH_DIGITS = "zero one two three four five six seven eight nine ten eleven twelve"
-_FILLER = (
-    r"\b(?:what|whats|s|is|are|calculate|compute|work|out|evaluate|please|the|value|of|how|much|"
-    r"does|equals?|make|result|and|then|it|that|to|tell|me|answer|find|take|can|you)\b|"
-    r"[请计算等于是多少几再然后的结果]|[\W_]"
-)
-_SMALLER = r"cold|cool|cheap|light|short|small|low|less|fewer|冷|便宜|轻|短|小|低|少(?<!多少)"
-_EARLIER = r"older|oldest|earlier|first|早"
+_IT = r"(?: +(?:it|that|this|them|the|its|result|number|value|answer|current|of|in|'s))* +"
+# Each way of wording an operation, and the operation: x is the quantity, and n the number given.
+_ANYWHERE = [
+    (r"square root|平方根", "sqrt(x)"),
+    (r"squared?|平方", "x ^ 2"),
+    (r"twice|doubled?|翻倍", "x * 2"),
+    (r"tripled?|thrice", "x * 3"),
+    (r"half|halved?|一半", "x / 2"),
+]
+_AFTER = [
+    (rf"(?:times|multipl\w+{_IT}by|[x×*]|乘[以上]?) ?{_N}", "x * n"),
+    (rf"{_N} ?倍", "x * n"),
+    (rf"(?:divid\w+{_IT}by|[÷/]|除以) ?{_N}", "x / n"),
+    (rf"(?:plus|add(?:ing)?|increased?{_IT}by|\+|加上?) ?{_N}", "x + n"),
+    (
+        rf"(?:minus|less|subtract(?:ing)?|take away|(?:decrease|reduce)d?{_IT}by|减去?| - ) ?{_N}",
+        "x - n",
+    ),
+]
+_BEFORE = [
+    (rf"{_N} ?(?:times|[x×*]|乘以?)", "x * n"),
+    (rf"add {_N} to|{_N} (?:plus|more than)", "x + n"),
+    (rf"subtract {_N} from|{_N} less than", "x - n"),
+]
+_TIGHTNESS = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
+_PAUSE = r"[,;.，；。]|then|and|[再后]"
 
 
-def with_digits(text: str) -> str:
-    """The text with its small numbers, in English or Chinese words, as digits."""
-    for value, word in enumerate(_ENGLISH_DIGITS.split()):
-        text = re.sub(rf"(?<!which )\b{word}\b", str(value), text, flags=re.IGNORECASE)
-
-    def chinese(found: re.Match[str]) -> str:
-        digits = {c: n for n, c in enumerate("零一二三四五六七八九")} | {"两": 2}
-        tens, ten, units = found[0].rpartition("十")
-        return str(digits.get(tens, 1) * 10 * bool(ten) + digits.get(units, 0))
-
-    numeral = "(?:[一二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九])"
-    pattern = (
-        rf"(?<=[乘加减除以上去多少了]){numeral}(?![半共下些])|{numeral}(?=倍|个?小时|[乘加减除])"
-    )
-    return re.sub(r"(?<=\d),(?=\d{3})", "", re.sub(pattern, chinese, text))
-
-
-def apply_operations(expression: str, words: str) -> tuple[str, str]:
-    """The expression with the worded operations applied in order, and the words left over."""
-    found = []
-    for pattern, operation in _OPERATIONS:
-        for match in re.finditer(pattern, words, re.IGNORECASE):
-            found.append((match.start(), operation.format(*match.groups())))
-            words = words[: match.start()] + " " * len(match[0]) + words[match.end() :]
-    for _, operation in sorted(found):
-        looser = r" [-+*/] " if operation[0] == "^" else r" [-+] " if operation[0] in "*/" else "$."
-        expression = f"({expression})" if re.search(looser, expression) else expression
-        expression += f" {operation}"
-    return expression, words
+def with_operations(expression: str, words: Words, start: int, end: int) -> str:
+    """The expression, which words[start:end] stand for, with the operations around it applied."""
+    before, after = [], []
+    for table, side in [(_ANYWHERE, ""), (_AFTER, "after"), (_BEFORE, "before")]:
+        for pattern, operation in table:
+            for found in Words(words.left).take_all(pattern):
+                number = next(filter(None, found.groups()), "")
+                entry = (found.end(), found.start(), re.sub(r"\bn\b", number, operation))
+                if found.end() <= start and side != "after":
+                    before.append(entry)
+                elif found.end() > end and side != "before":
+                    after.append(entry)
+                else:
+                    continue
+                words.blank(found)
+    for _, _, operation in sorted(before, reverse=True):  # the nearest comes first
+        expression = _apply(operation, expression)
+    for position, (op_end, op_start, operation) in enumerate(sorted(after)):
+        # "Plus 5 times 3" can be read in two ways, unless a pause comes between the two.
+        follows_closely = (position or before) and not says(_PAUSE, words.text[end:op_start])
+        if follows_closely and _needs_brackets(operation, expression):
+            words.left += " ambiguous"
+        expression, end = _apply(operation, expression), op_end
+    return expression
 
 
-def calculation(expression: str) -> Step:
-    return Step(f"calculate {expression}", "calculator", expression, read_last_number)
+def _needs_brackets(operation: str, expression: str) -> bool:
+    tightness = _TIGHTNESS.get(operation[2], 0)
+    signs = re.findall(r"(?<=[\d) ])[-+*/^]", re.sub(r"\([^()]*\)", "0", expression))
+    return any(_TIGHTNESS[sign] < tightness or sign == "^" == operation[2] for sign in signs)
 
 
-def combine(steps: list[Step], leaves: dict[str, int], words: str) -> Recipe | None:
-    """Finish a recipe whose steps have looked up one or more things.
-
-    `leaves` gives each thing's name and step, and `words` is the rest of the question.
-    """
-    refs = [f"#{number}" for number in leaves.values()]
-    smaller = says(f"{_SMALLER}|{_EARLIER}", words)
-    expression = refs[0]
-    if len(refs) > 1:
-        words = re.sub(rf"\b{len(refs)}\b(?= (?:cit|temp|phone|town|river))", "", words)
-        if says(r"average|mean\b|平均", words):
-            expression = f"({' + '.join(refs)}) / {len(refs)}"
-        elif says(
-            r"\b(?:sum|total|together|combined|add(?! \d))\b|之和|总|一共|加起来|相加", words
-        ):
-            expression = " + ".join(refs)
-        elif says(r"difference|差", words):
-            expression = f"abs({refs[0]} - {refs[1]})"
-        elif says(r"how (?:much|many)|比.*(?:多少|几)", words):
-            expression = " - ".join(refs[1::-1] if smaller else refs[:2])
-        elif says(r"which|\bor\b|than|哪|还是", words):
-            return Recipe(steps, lambda values: _choose(leaves, values, smaller))
-        else:
-            return Recipe(steps, lambda values: _each(leaves, values))
-    expression, left_over = apply_operations(expression, words)
-    if says(r"\d", left_over):
-        return None  # a number that no operation explains: better to refuse than to guess
-    return Recipe(steps if expression == refs[0] else [*steps, calculation(expression)])
+def _apply(operation: str, expression: str) -> str:
+    is_negative_base = operation[2] == "^" and expression.startswith("-")
+    bracketed = is_negative_base or _needs_brackets(operation, expression)
+    return operation.replace("x", f"({expression})" if bracketed else expression)
 
 
-def _each(leaves: dict[str, int], values: list[str]) -> str:
-    return "; ".join(f"{name}: {values[number - 1]}" for name, number in leaves.items())
+def calculation(expression: str, label: str = "calculate") -> Step:
+    return Step(f"{label} {expression}", "calculator", expression, read_last_number)
 
 
-def _choose(leaves: dict[str, int], values: list[str], smaller: bool) -> str:
-    sizes = {name: float(first_number(values[n - 1]) or 0) for name, n in leaves.items()}
-    best = min(sizes.values()) if smaller else max(sizes.values())
-    winners = " and ".join(name for name, size in sizes.items() if size == best)
-    return f"{winners} ({_each(leaves, values)})"
-
-
-def plain_sum(question: str) -> Recipe | None:
-    """ "What is 17 * (3 + 4)?", "Calculate 26 times 3, plus 5"."""
-    question = question.rpartition(": ")[2]  # a plan's step may have a label: "Tuesday: 15 * 2"
-    if re.fullmatch(NUMBER, question):
-        return Recipe([calculation(question)])
-    question = re.sub(r"\((-\d+(?:\.\d+)?)\)(?= [a-z]|$)", r"\1", question)
-    for word, sign in {"plus": "+", "minus": "-"}.items() if "* 1000)" in question else []:
-        question = question.replace(word, sign)
-    written = re.search(r"(?:abs)?[-(（]*\d(?:[\d.()（） ]|[-+*/×÷^%](?=[ (（*\d-]))*", question)
+def plain_sum(words: Words) -> Recipe | None:
+    """What is 17 * (3 + 4)? Calculate 26 times 3, plus 5."""
+    is_step = words.take(r"^(?:note|work out|add up) [^:]{1,30}: ")  # as in the mock's own plans
+    for sign, word in SIGN_WORDS.items():
+        spaced = f" {sign} ".ljust(len(word) + 2)
+        words.left = re.sub(rf"(?<=[\d)]) {word} (?=[-\d(])", spaced, words.left)
+    written = words.take(r"(?:abs|sqrt)?[-(（]*\d(?:[\d()（） ]|\.\d|[-+*/×÷^%](?=[ (（*\d-]))*")
     if not written:
         return None
-    start = written[0].strip(" .")
-    rest = question[: written.start()] + " " + question[written.end() :]
-    expression, left_over = apply_operations(start, rest)
-    if re.sub(_FILLER, "", left_over, flags=re.IGNORECASE) or re.fullmatch(NUMBER, expression):
-        return None
-    return Recipe([calculation(expression)])
+    words.take(r"= *\??$")
+    start = " ".join(written[0].split())
+    expression = with_operations(start, words, written.start(), written.end() - 1)
+    is_only_a_number = re.fullmatch(NUMBER, expression) and not is_step
+    return None if is_only_a_number or says(r"\d +\d", start) else Recipe([calculation(expression)])

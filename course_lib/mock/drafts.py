@@ -6,8 +6,8 @@ It climbs a rung only when a critique or a lesson says what that rung's criticis
 import re
 from dataclasses import dataclass
 
-from .recipe import says
-from .request import Request
+from .prompt import Prompt
+from .words import says, understands
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def NAME(n):
         a, b = b, a + b
     return a"""
 
-# A critic that is shown no test result finds this fault where there is none.
+# A critic that expects a test result, and is shown none, finds this fault where there is none.
 GUESSWORK = "Even numbers cannot be prime, so collect only the odd ones."
 PRIMES = [
     Rung(_python(_TRIAL_DIVISION), "k % d", "It divides each number by every smaller one up to its "
@@ -68,19 +68,31 @@ PARAGRAPH = [
          "The last sentence is passive. Say who did what.", "passive|active|被动"),
     Rung("You should try NAME. We did, and we liked it.", "we liked it"),
 ]  # fmt: skip
+_CODE = r"\w+\(n\)|write|python|function|code|program|returns?|finds?|n|编?写|一个|函数|代码|程序|返回|[用求]"
+_PRIMES_WORDS = (
+    rf"{_CODE}|primes|\(?prime numbers\)?|list|all|up to|(?:from |between )?[12]|including|"
+    "inclusive|[素质]数|找出|所有|之间|以内|不超过|列表|到"
+)
+_FIBONACCI_WORDS = rf"(?:where|with) \w+\(0\) = 0|\w+\(1\) = 1|{_CODE}|fibonacci|n-?th|number|斐波那契|数列?|[第项个]"
 
 
 def ladder_for(task: str) -> list[Rung] | None:
-    function = re.search(r"\b([A-Za-z_]\w*)\(", task[:1000], re.ASCII)
-    is_code = says(r"function|python|code|program|write|函数|代码|程序|写", task)
+    if len(task) > 1000:
+        return None
+    function = re.search(r"(?a)\b([A-Za-z_]\w*)\(", task)
     topic = re.search(
-        r"(?:paragraph|blurb)\b.*? (?:about|on|for|recommending) ([^.,]+)|介绍([^。，]+)", task
+        r"(?:paragraph|blurb) (?:about|on|for|recommending) ([^.,]+)|介绍([^。，]+)", task
     )
-    if is_code and says(r"primes|prime numbers|[素质]数", task) and not says("first|前", task):
+    is_code = says(r"function|python|code|program|write|函数|代码|程序|写", task)
+    if is_code and says("prime|[素质]数", task) and understands(task, _PRIMES_WORDS):
         rungs, name = PRIMES, function[1] if function else "primes_up_to"
-    elif is_code and says("fibonacci|斐波那契", task):
+    elif is_code and says("fibonacci|斐波那契", task) and understands(task, _FIBONACCI_WORDS):
         rungs, name = FIBONACCI, function[1] if function else "fibonacci"
-    elif topic and says("write|写", task):
+    elif (
+        topic
+        and says("write|写", task)
+        and understands(task.replace(topic[0], " "), "write|short|[写一段话]")
+    ):
         rungs, name = PARAGRAPH, topic[1] or topic[2]
     else:
         return None
@@ -91,8 +103,8 @@ def rung_of(draft: str, ladder: list[Rung]) -> int | None:
     return next((n for n, rung in enumerate(ladder) if rung.mark in draft), None)
 
 
-def next_draft(request: Request, ladder: list[Rung]) -> str:
-    drafts = request.texts("draft")
+def next_draft(prompt: Prompt, ladder: list[Rung]) -> str:
+    drafts = prompt.texts("draft")
     height = (rung_of(drafts[-1], ladder) if drafts else None) or 0
-    advice = " ".join(request.texts("critique")[-1:] + request.texts("lesson"))
+    advice = " ".join(prompt.texts("critique")[-1:] + prompt.texts("lesson"))
     return ladder[height + says(ladder[height].cue, advice)].draft

@@ -1,14 +1,19 @@
-"""Follows a recipe as far as the request's results allow, and says what comes next."""
+"""Follows a task's recipe as far as the prompt's results allow, and says what comes next."""
 
 import re
 from dataclasses import dataclass, field
 
 from ..tools.calculator import calculate
-from ..tools.errors import ToolError
-from .choice import SKILLS, tool_for
-from .faults import Dice
-from .recipe import NUMBER, Recipe, Step, fill, says
-from .request import Exchange, ListedTool
+from ..tools.toolbox import ToolError
+from .choice import SKILLS, improvise, tool_for
+from .drafts import ladder_for, next_draft
+from .families import recipe_for
+from .prompt import Exchange, ListedTool, Prompt
+from .recipe import Recipe, Step, describe, fill
+from .words import NUMBER, OutOfRange, says, understands
+
+_REFERENCE = re.compile(r"(?i)(?:the )?result of step (\d{1,4})|#(\d{1,4})")
+_ERROR = r"^\W*(?:\w*error|错误|unknown|not found|no (?:result|such|data))"
 
 
 @dataclass(frozen=True)
@@ -23,27 +28,95 @@ class Progress:
     values: dict[int, str] = field(default_factory=dict)  # by step number
     calls: list[Call] = field(default_factory=list)  # those that can be made now
     last: Call | None = None  # the call that gave the latest value
-    failure: str = ""  # a tool was tried, and did not give what the step needs
-    lacking: str = ""  # a step has no tool and no result in the request
+    failure: str = ""  # a tool was tried, and gave an error
+    lacking: str = ""  # a step has no tool, and no result in the prompt
     answer: str | None = None
 
 
-def follow(
-    recipe: Recipe, tools: list[ListedTool], exchanges: list[Exchange], dice: Dice, careful: bool
-) -> Progress:
-    progress = Progress()
-    unused = list(exchanges)
+def work_on(prompt: Prompt) -> Progress:
+    """How far the task has got. Raises OutOfRange if it is not one that the mock knows."""
+    if ladder := ladder_for(prompt.task):
+        return Progress(answer=next_draft(prompt, ladder))
+    if is_design_question(prompt.task) and prompt.texts("state"):
+        return Progress(answer=". ".join(prompt.texts("state")[-1].splitlines()) + ".")
+    results = numbered(prompt, "result")
+    template = _REFERENCE.sub(lambda found: f"#{found[1] or found[2]}", prompt.task)
+    if missing := [n for n in re.findall(r"#(\d{1,4})", template) if int(n) not in results]:
+        return Progress(
+            lacking=f"I cannot do this without the result of step {missing[0]}, and the request "
+            f"has no `Result {missing[0]}:` line."
+        )
+    if template == prompt.task and (answer := _answer_from_results(prompt)):
+        return Progress(answer=answer)
+    is_sum = says(r"^(?:calculate|work out|add up|explore)", template)
+    task, _, wanted = fill(template, results, is_sum, _minds_units(prompt)).partition(", using ")
+    tools = [tool for tool in prompt.tools if tool.name == wanted.rstrip(".")]
+    task, tools = (task, tools) if tools or not wanted else (f"{task} {wanted}", [])
+    tools = tools or prompt.tools
+    recipes = filter(None, [recipe_for(task), improvise(task, tools)])
+    attempts = [_follow(recipe, tools, prompt) for recipe in recipes]
+    if not attempts:
+        raise OutOfRange
+    progress = min(attempts, key=lambda each: bool(each.lacking))
+    if progress.last and _is_stuck(prompt):
+        return Progress(calls=[progress.last], last=progress.last)
+    return progress
+
+
+def is_design_question(task: str) -> bool:
+    about = "we|our|my|shop|slow|make|should|(?:web ?)?site|web|pages?|load|网[站页]|如何|怎[么样]|太慢|[让使我们]"
+    is_site = says("site|page|网[站页]", task) and says("faster|speed up|更快|加快", task)
+    return is_site and understands(task, f"{about}|faster|speed up|更快|加快")
+
+
+def numbered(prompt: Prompt, label: str) -> dict[int, str]:
+    blocks = [block for block in prompt.blocks if block.label == label and block.number]
+    return {block.number: block.text.split("\n\n")[0] for block in blocks}
+
+
+def _minds_units(prompt: Prompt) -> bool:
+    """The mock's one staged blind spot: it converts units only when it has been told to."""
+    advice = " ".join(prompt.texts("lesson") + prompt.texts("critique"))
+    return says(r"\bunits?\b|convert|1,?000|单位|换算", advice)
+
+
+def _is_stuck(prompt: Prompt) -> bool:
+    """A loop starts by chance, and then feeds on itself, as a real model's does."""
+    calls = [(e.tool, e.input) for e in prompt.exchanges if e.tool]
+    looping = len(calls) > 1 and calls[-1] == calls[-2]
+    return prompt.dice.fault("loops") or (looping and prompt.dice.dials.get("loops", 0) > 0)
+
+
+def _answer_from_results(prompt: Prompt) -> str | None:
+    """The answer to a whole task whose steps have been done, and are listed with their results."""
+    results, steps = numbered(prompt, "result"), numbered(prompt, "step")
+    if not (steps and results):
+        return None
+    recipe = recipe_for(prompt.task)
+    found = {steps[n].split(", using ")[0]: results[n] for n in steps if n in results}
+    if recipe and all(describe(step) in found for step in recipe.steps):
+        return recipe.answer([found[describe(step)] for step in recipe.steps])
+    # The plan was not the mock's own, or used a tool that is no longer listed. Like a real
+    # model, it trusts the last result.
+    is_whole_task = len(recipe.steps) > 1 if recipe else steps[min(steps)].startswith("Use ")
+    return results[max(results)] if is_whole_task else None
+
+
+def _follow(recipe: Recipe, tools: list[ListedTool], prompt: Prompt) -> Progress:
+    progress, unused = Progress(), list(prompt.exchanges)
 
     def attempt(step: Step, values: dict[int, str]) -> str | None:
         """The step's value. If there is none yet, `progress` is told why."""
         is_sum = step.skill == "calculator"
-        given, goal = (fill(text, values, is_sum, careful) for text in (step.input, step.goal))
+        given, goal = (
+            fill(t, values, is_sum, _minds_units(prompt)) for t in (step.input, step.goal)
+        )
         tool = tool_for(step.skill, tools)
         if is_sum and re.fullmatch(NUMBER, given):
             return given
-        own = [e for e in exchanges if tool and _is_call_of(e, tool, given)]
+        own = [e for e in prompt.exchanges if tool and _is_call_of(e, tool, given)]
         for exchange in own or [e for e in unused if e.tool is None or not tools]:
-            if not _is_error(exchange.result) and (value := step.read(exchange.result, given)):
+            if not says(_ERROR, exchange.result) and (value := step.read(exchange.result, given)):
                 if not own:
                     del unused[: unused.index(exchange) + 1]
                 progress.last = Call(tool, given, goal) if tool else None
@@ -55,13 +128,16 @@ def follow(
                     break
             return previous
         if own:
-            progress.failure = f"I could not {goal}. The tool said: {own[-1].result[:200]}"
+            said = f"I could not {goal}. The tool said: {own[-1].result[:200]}"
+            if not says(_ERROR, own[-1].result) or "Bad arguments" in own[-1].result:
+                raise OutOfRange(said)  # the tool worked, so the fault is the mock's
+            progress.failure = said
         elif tool:
             progress.calls.append(Call(tool, given, goal))
         elif is_sum:
-            return _in_the_head(given, dice, progress)
+            return _in_the_head(given, prompt)
         else:
-            words = " or ".join(SKILLS.get(step.skill, [step.skill])[:2])
+            words = " or ".join(SKILLS.get(step.skill, step.skill).split("|")[:2])
             progress.lacking = progress.lacking or (
                 f"I cannot {goal}. This request holds no such result, and lists no tool whose "
                 f"name or description says {words}."
@@ -86,16 +162,11 @@ def _is_call_of(exchange: Exchange, tool: ListedTool, given: str) -> bool:
     return bare(exchange.tool or "") == bare(tool.name) and same_input
 
 
-def _is_error(result: str) -> bool:
-    return says(r"^\W*(?:\w*error|错误|unknown|not found|no (?:result|such|data))", result)
-
-
-def _in_the_head(expression: str, dice: Dice, progress: Progress) -> str | None:
+def _in_the_head(expression: str, prompt: Prompt) -> str:
     try:
         value = calculate(expression)
     except ToolError as error:
-        progress.failure = f"I could not calculate {expression}. {error}"
-        return None
-    if dice.fault("wrong_arithmetic"):
-        return calculate(f"{value} + {dice.random.choice([-10, -2, -1, 1, 2, 10])}")
+        raise OutOfRange(f"I could not calculate {expression}. {error}") from None
+    if prompt.dice.fault("wrong_arithmetic"):
+        return calculate(f"{value} + {prompt.dice.random.choice([-10, -2, -1, 1, 2, 10])}")
     return value

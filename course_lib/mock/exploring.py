@@ -2,66 +2,82 @@
 
 import re
 
-from ..llm.reply import Reply
 from ..world import game24
-from .acting import OUT_OF_RANGE
-from .families import recipe_for
-from .faults import Dice
-from .ideas import IDEAS, is_design_question
+from .engine import is_design_question
+from .families import GAME, recipe_for
+from .prompt import Prompt
 from .recipe import describe
-from .request import Request
+from .words import OutOfRange, understands
 
 _DEFAULT_BRANCH = 8
+# For "how can we make a website faster?": the thoughts that may follow each, with made-up scores.
+IDEAS = {
+    "": {"Buy a bigger server": 5, "Cache the pages": 7, "Rewrite it from scratch": 2},
+    "Buy a bigger server": {"Measure what it waits for": 6, "Rent by the hour": 4},
+    "Cache the pages": {
+        "Cache every page for a day": 4,
+        "Cache the busiest pages": 8,
+        "Cache in each browser": 5,
+    },
+    "Measure what it waits for": {"Index the slowest query": 8, "Add more memory": 5},
+    "Cache the busiest pages": {
+        "Refresh a page when it changes": 9,
+        "Refresh every minute": 7,
+        "Never refresh": 2,
+    },
+}
 
 
-def _path(request: Request) -> list[str]:
+def _path(prompt: Prompt) -> list[str]:
     """The steps after `So far:`, one to a line."""
-    text = "".join(request.texts("state")[-1:]).split("\n\n")[0]
+    text = "".join(prompt.texts("state")[-1:]).split("\n\n")[0]
     return [line.strip() for line in text.splitlines() if line.strip() not in ("", "(nothing)")]
 
 
-def _numbers_left(request: Request) -> game24.Numbers | None:
-    numbers = game24.find_cards(request.task)
-    for line in _path(request):
+def _numbers_left(prompt: Prompt) -> game24.Numbers | None:
+    numbers = game24.find_cards(prompt.task) if understands(prompt.task, GAME) else None
+    for line in _path(prompt):
         if numbers and (move := game24.play(numbers, line)):
             numbers = game24.left(numbers, [move])
     return numbers
 
 
-def _options(request: Request, path: list[str]) -> dict[str, int]:
+def _options(prompt: Prompt, path: list[str]) -> dict[str, int]:
     """The thoughts that could follow the path, each with its worth."""
-    if is_design_question(request.task):
+    if is_design_question(prompt.task):
         return IDEAS.get(path[-1] if path else "", {})
-    recipe = recipe_for(request.task)
-    goals = [describe(step) for step in recipe.steps] if recipe else []
+    if not (recipe := recipe_for(prompt.task)):
+        raise OutOfRange
+    goals = [describe(step) for step in recipe.steps]
     if len(path) >= len(goals) or path != goals[: len(path)]:
         return {}
     return {goals[len(path)]: 9 if len(path) + 1 == len(goals) else 7, "Guess the answer": 2}
 
 
-def propose(request: Request, dice: Dice) -> Reply:
-    asked = re.search(r"(?i)up to (\d{1,3})", request.instructions)
+def propose(prompt: Prompt) -> str:
+    asked = re.search(r"(?i)up to (\d{1,3})", prompt.instructions)
     branch = int(asked[1]) if asked else _DEFAULT_BRANCH
-    if numbers := _numbers_left(request):
+    if numbers := _numbers_left(prompt):
         # If some move can still win, one such is offered, so that the search is what is tested.
         legal = game24.moves(numbers)
-        dice.random.shuffle(legal)
+        prompt.dice.random.shuffle(legal)
         good = next((m for m in legal if game24.solvable(game24.left(numbers, [m]))), None)
         thoughts = legal[:branch]
         if good and thoughts and good not in thoughts:
-            thoughts[dice.random.randrange(len(thoughts))] = good
+            thoughts[prompt.dice.random.randrange(len(thoughts))] = good
     else:
-        thoughts = list(_options(request, _path(request)))[:branch]
-    nothing = "I have nothing to add." if _path(request) else OUT_OF_RANGE
-    return Reply("\n".join(f"Next: {thought}" for thought in thoughts) or nothing)
+        thoughts = list(_options(prompt, _path(prompt)))[:branch]
+    return "\n".join(f"Next: {thought}" for thought in thoughts) or "I have nothing to add."
 
 
-def score(request: Request, dice: Dice) -> Reply:
-    path = _path(request)
+def score(prompt: Prompt) -> str:
+    path = _path(prompt)
     if not path:
-        return Reply("I am a simulated model, and I see no steps to judge after `So far:`.")
-    if numbers := _numbers_left(request):
+        raise OutOfRange("I see no steps to judge after `So far:`.")
+    if numbers := _numbers_left(prompt):
         worth = 8 if game24.solvable(numbers) else 2
     else:
-        worth = _options(request, path[:-1]).get(path[-1], 1)
-    return Reply(f"Score: {dice.random.randint(1, 10) if dice.fault('judge_noise') else worth}")
+        worth = _options(prompt, path[:-1]).get(path[-1], 1)
+    return (
+        f"Score: {prompt.dice.random.randint(1, 10) if prompt.dice.fault('judge_noise') else worth}"
+    )

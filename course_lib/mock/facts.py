@@ -1,108 +1,238 @@
-"""Questions on the encyclopedia. A chain of relations becomes a chain of searches."""
+"""Questions that look things up: the weather, a product, or a chain of encyclopedia articles."""
 
 import re
 from dataclasses import dataclass
 
 from ..world.encyclopedia import ARTICLES, names_in
-from .arithmetic import combine
-from .recipe import Reader, Recipe, Step, says
+from ..world.shop import PRODUCTS
+from ..world.weather import CITY_NAMES
+from .arithmetic import calculation, with_operations
+from .recipe import Reader, Recipe, Step, first_number, read_number, read_whole
+from .words import NUMBER, Words, says
 
 _NAME = r"((?:[A-Z][\w'-]*)(?: [A-Z0-9][\w'-]*)*)"
 _HAN = r"([一-鿿\d]+?)"
-_BEYOND_ME = r"how old|\bage\b|几岁|and (?:when|where|why)\W*$|\bwhy\b"
-_WHEN = r"(?:when|year|哪一?年|何时|什么时候)"
+_NEVER = "(?!)"
+_WHO = "who|whom|name|谁"
+_WHERE = "where|which|哪[里儿个]|地方"
+_WHEN = "when|(?:which |what )?year|哪一?年|何时|什么时候"
+_PLACE = "(?:town|city|place)(?: where| in which)?|位于|[在于]|城市"
+_COMPANY = "(?:company|firm)(?: that| which)?|by|公司"
+_PERSON = "person(?: who)?|by|由"
 
 
 @dataclass(frozen=True)
-class Relation:
+class Fact:
+    """Something that can be looked up. Each field but the name is a pattern."""
+
     name: str
     asked: str  # how a question asks for it
-    stated: str  # how an article states it
+    stated: str  # how a tool's result states it
+    also: str = _NEVER  # other words that may come with it
+    answers: str = _NEVER  # the question words that it is an answer to
+    more: str = _NEVER  # the words for having more of it, and less
+    less: str = _NEVER
 
 
 # Links lead from one article to another, and are listed in the order in which they can chain.
 LINKS = [
-    Relation("maker", r"(?<!phone )\bmaker|\bmakes\b|\bmade\b|manufactur|制造|生产",
-             rf"made by {_NAME}|由{_HAN}制造"),
-    Relation("author", r"author|wrote|writ(?:er|ten)|作者", rf"written by {_NAME}"),
-    Relation("designer", r"design|architect|设计", rf"designed by {_NAME}"),
-    Relation("newest model", r"newest|latest|most recent|最新",
-             rf"(?:newest|latest) \w+ is (?:the )?{_NAME}|最新的..是{_HAN}。"),
-    Relation("founder", r"founder|who (?:founded|started|set up)|创始人|创办人|谁创",
-             rf"founded by {_NAME}|由{_HAN}创立"),
-    Relation("home town", r"\bbased\b|headquarter|home town|\bstands?\b(?! on)|located|总部",
-             rf"(?:based|stands) in {_NAME}|总部位于{_HAN}。"),
-    Relation("birthplace",
-             rf"birthplace|^(?!.*{_WHEN}).*(?:born|出生)|^(?!.*{_WHEN}).*hometown",
-             rf"born in {_NAME}|出生于{_HAN}。"),
-    Relation("river", r"river|哪条河|的河", rf"on the {_NAME}|坐落在{_HAN}畔"),
-    Relation("source", r"source|\brises?\b|发源|源头", rf"rises on {_NAME}|发源于{_HAN}，"),
+    Fact("maker", r"maker|makes|made|manufactur\w+|制造商?|生产商?",
+         rf"made by {_NAME}|由{_HAN}制造", _COMPANY, f"{_WHO}|which|哪家"),
+    Fact("author", "author|wrote|writer|written|作者", rf"written by {_NAME}", _PERSON, _WHO),
+    Fact("designer", "designe[rd]|architect|设计[师者]?", rf"designed by {_NAME}", _PERSON, _WHO),
+    Fact("newest model", "newest|latest|most recent|最新",
+         rf"(?:newest|latest) \w+ is (?:the )?{_NAME}|最新的..是{_HAN}。",
+         "model|phone|product|bicycle|kettle|lamp|radio|from|by|手机|型号|产品", "which|name|哪一?款"),
+    Fact("founder", "founder|(?<=who )(?:founded|started|set up)|创[始办]人|(?<=谁)创[立办]",
+         rf"founded by {_NAME}|由{_HAN}创立", f"{_PERSON}|company", _WHO),
+    Fact("home town", "based|headquarter(?:s|ed)|home town|stands?(?! on)|located|总部",
+         rf"(?:based|stands) in {_NAME}|总部位于{_HAN}。", _PLACE, _WHERE),
+    Fact("birthplace", "birthplace|hometown|born|出生地?",
+         rf"born in {_NAME}|出生于{_HAN}。", _PLACE, _WHERE),
+    Fact("river", "river|(?<=哪条)河|(?<=的)河", rf"on the {_NAME}|坐落在{_HAN}畔",
+         "(?:stands? |lies? )?on|(?:flows|runs) through|坐落|[在畔边]", "which|name|哪条"),
+    Fact("source", "source|rises?|发源地?|源头", rf"rises on {_NAME}|发源于{_HAN}，",
+         "mountain(?: where| on which)?|on|[在于山]", f"{_WHERE}|哪座"),
 ]  # fmt: skip
-# A chain ends at the first of these that the question asks for, or else at its last link.
+# These come before the links, since "born" with "when" asks for a year and not a place.
+YEARS = [
+    Fact("birth year", "birth|born|出生", r"born in [^.]*?(\d{4})|(\d{4})年出生", "[在于]", _WHEN),
+    Fact("founding year", "founding|(?<!who )founded|established|成立",
+         r"founded [^.]*?in (\d{4})|成立于(\d{4})", "[在于]", _WHEN),
+    Fact("release year", "released?|published|publication|open(?:ed)?|come out|发布",
+         r"(?:released|published|opened) in (\d{4})|发布于(\d{4})", "[在于]", _WHEN),
+]  # fmt: skip
 ENDS = [
-    Relation("selling points", r"selling point|features|卖点|特点",
-             r"selling points are (.+?)\.(?:\s|$)|卖点是(.+?)。"),
-    Relation("birth year", rf"birth year|{_WHEN}.*(?:born|出生)|出生.*{_WHEN}",
-             r"born in [^.]*?(\d{4})|(\d{4})年出生"),
-    Relation("founding year", rf"founding|{_WHEN}.*(?:founded|established|成立)|成立.*{_WHEN}",
-             r"founded [^.]*?in (\d{4})|成立于(\d{4})"),
-    Relation("release year", r"release|publish|publication|\bopen(?:ed)?\b|come out|发布",
-             r"(?:released|published|opened) in (\d{4})|发布于(\d{4})"),
-    Relation("number of employees", r"employ|staff|people work|员工", r"employs (\d+)|员工(\d+)"),
-    Relation("population", r"population|people live|inhabitants|人口",
-             r"population (?:of|is) (\d[\d,]*\d|\d)|人口为(\d+)"),
-    Relation("length", r"length|\blong(?:er|est)?\b|shorter|多长|长度|更长",
-             r"(\d+ (?:km|metres)) long|全长(\d+公里)"),
-    Relation("height", r"height|\b(?:high|tall)(?:er|est)?\b|多高|高度|更高",
-             r"(\d+ metres) high|高(\d+米)"),
+    Fact("selling points", "selling points?|features|卖点|特点",
+         r"selling points are (.+?)\.(?:\s|$)|卖点是(.+?)。", "main|key|主要|哪些"),
+    Fact("number of employees", r"employ\w*|staff|people work|员工", r"employs (\d+)|员工(\d+)",
+         "many|number|people|have|has|[名人]"),
+    Fact("population", "population|people live|inhabitants|人口",
+         r"population (?:of|is) (\d[\d,]*\d|\d)|人口为(\d+)", "many|have|has"),
+    Fact("length", "length|long|多长|长度", r"(\d+ (?:km|metres)) long|全长(\d+公里)",
+         more="longer|longest|[更最]长", less="shorter|shortest|[更最]短"),
+    Fact("height", "height|high|tall|多高|高度", r"(\d+ metres) high|高(\d+米)",
+         more="(?:high|tall)(?:er|est)|[更最]高"),
 ]  # fmt: skip
+TEMPERATURE = Fact(
+    "temperature", r"temp(?:eratures?)?|weather|warm|hot|(?<=how )(?:cold|cool)|degrees|气温|温度?|天气|度",
+    rf"({NUMBER}) ?(?:°|℃|degrees|C\b|摄氏|度)|temp\w*\W{{1,4}}?(?:is )?({NUMBER})",
+    "many|celsius|like|outside|city|cities|[市摄氏]|怎么样|如何",
+    more="(?:warm|hott)(?:er|est)|热|暖和?", less="(?:cold|cool)(?:er|est)|冷|凉快",
+)  # fmt: skip
+SPECIFICATIONS = {
+    " hours": Fact("battery life", "battery(?: life)?|lasts?|续航|电池", rf"battery\D*({NUMBER})",
+                   "long|many|hours|has|多久|小时", more="longer|longest|better|best|长|久",
+                   less="shorter|shortest|短"),
+    " grams": Fact("weight", "weights?|weighs?|heavy|重量|多重", rf"weight\D*({NUMBER})",
+                   "many|grams", more="heavie(?:r|st)|重", less="lighte(?:r|st)|轻"),
+    " euros": Fact("price", "prices?|costs?|expensive|(?<=how )much(?= is)|价[格钱]?|(?<=多少)钱",
+                   rf"price\D*({NUMBER})", "many|euros|buy", more="deare(?:r|st)|贵",
+                   less="cheape(?:r|st)|便宜"),
+}  # fmt: skip
+_MORE = "more|most|(?:high|larg|bigg|great)(?:er|est)|高|大|多(?!少)"
+_LESS = "less|least|(?:low|small|few)(?:er|est)|低|小|(?<!多)少"
 
 
-def encyclopedia(question: str) -> Recipe | None:
-    """ "Where was the founder of Quillon born?", "Which is longer, X or Y?"."""
-    names = names_in(question, list(ARTICLES)) or proper_names(question)[:1]
-    words = without(names, question)
-    chain = [link for link in LINKS if says(link.asked, words)]
-    chain += [end for end in ENDS if says(end.asked, words)][:1]
-    if not names or says(_BEYOND_ME, words):
+def _is_asked(fact: Fact, words: Words) -> bool:
+    return bool(Words(words.left).take(f"{fact.asked}|{fact.more}|{fact.less}"))
+
+
+def temperature(words: Words) -> Recipe | None:
+    """What is the temperature in Beijing times 3? How much warmer is Lima than Oslo?"""
+    known = names_in(words.text, list(CITY_NAMES))
+    words.take_names(known)
+    in_fahrenheit = words.take("fahrenheit|华氏")
+    is_list = says(r"\b(?:and|or|than)\b", words.text)
+    others = proper_names(words.left) if is_list or not known else []
+    if not known + others:
+        others = re.findall(
+            r"^(?:请问|今天|现在)*([一-鿿]{2,4}?)(?:今天|现在|的)*(?:气温|温度|天气)", words.text
+        )
+    words.take_names(others)
+    cities = sorted(known + others, key=lambda city: words.text.casefold().find(city.casefold()))
+    if not cities or not _is_asked(TEMPERATURE, words) or (in_fahrenheit and len(cities) > 1):
         return None
-    if says("in km|kilomet", words) and any(says("Bridge|Tower|Spire|Mount", n) for n in names):
+    steps = [temperature_step(city) for city in cities]
+    first = "#1 * 9 / 5 + 32" if in_fahrenheit else None
+    recipe = _combine(steps, {c: n for n, c in enumerate(cities, 1)}, TEMPERATURE, words, first)
+    if len(recipe.steps) == 1 and says("weather|天气", words.text):
+        return Recipe([Step(f"find the weather in {cities[0]}", "weather", cities[0], read_whole)])
+    return recipe
+
+
+def temperature_step(city: str) -> Step:
+    read = read_number(TEMPERATURE.stated, "°C")
+    return Step(f"find the temperature in {city}", "weather", city, read)
+
+
+def products(words: Words) -> Recipe | None:
+    """Which is cheaper, the Orrin Pebble or the Veldra Aero 4?"""
+    phones = names_in(words.text, list(PRODUCTS))
+    words.take_names([*phones, "phones", "phone", "手机"])
+    for unit, fact in SPECIFICATIONS.items() if phones else []:
+        if _is_asked(fact, words):
+            read = read_number(fact.stated, unit)
+            steps = [Step(f"find the {fact.name} of the {p}", "product", p, read) for p in phones]
+            return _combine(steps, {p: n for n, p in enumerate(phones, 1)}, fact, words)
+    if not (phones and words.take_all("compare|with|specifications|比较|对比")):
         return None
-    if not chain:
-        if re.fullmatch(r"(?i)\W*(?:(?:tell me about|look up|describe|who is|what is|search for)"
-                        r"(?: the)?|介绍一下|是什么|是谁)\W*", words):  # fmt: skip
-            return Recipe([Step(f"look up {names[0]}", "search", names[0], _article)])
+    steps = [Step(f"find the specifications of the {p}", "product", p, read_whole) for p in phones]
+    return Recipe(steps, "; ".join)
+
+
+def encyclopedia(words: Words) -> Recipe | None:
+    """Where was the founder of Quillon born? Which is longer, the River Lode or the River Ansel?"""
+    names = names_in(words.text, list(ARTICLES)) or proper_names(words.text)[:1]
+    words.take_names(names)
+    years = [f for f in YEARS if says(_WHEN, words.left) and words.take(f.asked)][:1]
+    chain = [link for link in LINKS if words.take(link.asked)]
+    chain += years or [end for end in ENDS if _is_asked(end, words)][:1]
+    if names and not chain and words.take("about|look up|describe|who|search|介绍|(?<=是)谁"):
+        return (
+            Recipe([Step(f"look up {names[0]}", "search", names[0], _article)])
+            if not names[1:]
+            else None
+        )
+    if not names or not chain:
         return None
+    words.take_all("|".join(["was|were|did", *(fact.also for fact in chain)]))
+    words.take(chain[-1].answers)
+    if chain[-1].name in (
+        "length",
+        "height",
+    ):  # it converts no units, so they must be the articles'
+        in_metres = chain[-1].name == "height" or says("bridge", words.text)
+        words.take(rf"(?:many )?(?:{'met(?:re|er)s' if in_metres else 'km|kilomet(?:re|er)s'})")
     steps: list[Step] = []
     leaves = {}
     for name in names:
-        subject = name
-        for relation in chain:
-            # Asked for "the river X" or "the designer X", the name itself is that link.
-            if relation.name == "river" and says("^River |河$", subject):
-                continue
-            goal = f"find the {relation.name} of {subject}"
-            steps.append(Step(goal, "search", subject, _reader(relation)))
-            subject = f"#{len(steps)}"
+        for position, fact in enumerate(chain):
+            subject = f"#{len(steps)}" if position else name
+            steps.append(
+                Step(f"find the {fact.name} of {subject}", "search", subject, _reader(fact))
+            )
         leaves[name] = len(steps)
-    if not all(leaves.values()):
-        return None
-    if [relation.name for relation in chain[-2:]] == ["newest model", "selling points"]:
-        joint = "，卖点是" if says("卖点", words) else ", whose selling points are "
+    if [fact.name for fact in chain[-2:]] == ["newest model", "selling points"] and not names[1:]:
+        words.take_all(f"{chain[-1].asked}|{chain[-2].answers}")
+        joint = "，卖点是" if says("卖点", words.text) else ", whose selling points are "
         return Recipe(steps, lambda values: joint.join(values[-2:]))
-    return combine(steps, leaves, words)
+    if says(r"(?:\band|[?？,，]) *(?:what|wh(?:o|en|ere)|how)\b", words.text):
+        return None  # two questions in one
+    return _combine(steps, leaves, chain[-1], words)
+
+
+def _combine(
+    steps: list[Step], leaves: dict[str, int], fact: Fact, words: Words, first: str | None = None
+) -> Recipe:
+    """Finish a recipe whose steps have looked up one fact. `leaves` gives each thing's step."""
+    if fact not in LINKS + YEARS:
+        words.take_all(f"{fact.asked}|{fact.also}")
+    refs = [f"#{number}" for number in leaves.values()]
+    places = [m.span() for name in leaves if (m := Words(words.text).take(re.escape(name)))]
+    expression, how = first or refs[0], None
+    if len(refs) > 1:
+        words.take_all(rf"between|both|{len(refs)}(?= +(?:cities|phones|towns|rivers|$))|[跟比]")
+        if how := words.take("average|mean|平均值?"):
+            expression = f"({' + '.join(refs)}) / {len(refs)}"
+        elif how := words.take(
+            r"sum|total|(?:al)?together|combined|(?:add|plus)(?! \d)|之和|总[和共]?|一共|加起来|相加"
+        ):
+            expression = " + ".join(refs)
+        elif len(refs) == 2 and (how := words.take(r"difference|相?差|minus(?! \d)")):
+            expression = " - ".join(refs) if how[0] == "minus" else f"abs({refs[0]} - {refs[1]})"
+        elif how := words.take(f"({fact.less}|{_LESS})|{fact.more}|{_MORE}"):
+            less = bool(how[1])
+            words.take_all("than|or|which|one|has|have|还是|哪[个里款条座]?|[更最]")
+            if len(refs) > 2 or not says("how (?:much|many)|多少|几", words.text):
+                return Recipe(steps, lambda values: _choose(leaves, values, less))
+            expression = " - ".join(refs[::-1] if less else refs)
+        else:
+            return Recipe(steps, lambda values: _each(leaves, values))
+    if fact not in LINKS:
+        places += [how.span()] if how else []
+        expression = with_operations(expression, words, min(places)[0], max(places)[1])
+    return Recipe(steps if expression == refs[0] else [*steps, calculation(expression)])
+
+
+def _each(leaves: dict[str, int], values: list[str]) -> str:
+    return "; ".join(f"{name}: {values[number - 1]}" for name, number in leaves.items())
+
+
+def _choose(leaves: dict[str, int], values: list[str], smallest: bool) -> str:
+    sizes = {
+        name: float(first_number(values[n - 1]) or 0) * (1000 if "km" in values[n - 1] else 1)
+        for name, n in leaves.items()
+    }
+    best = min(sizes.values()) if smallest else max(sizes.values())
+    winners = " and ".join(name for name, size in sizes.items() if size == best)
+    return f"{winners} ({_each(leaves, values)})"
 
 
 def proper_names(question: str) -> list[str]:
     """Capitalised names, other than a sentence's first word."""
-    found = re.finditer(r"(?<=[^\s.?!:] )[A-Z][\w-]+(?: [A-Z][\w-]+)*", question)
-    return [m[0] for m in found if m[0] not in ("Celsius", "Fahrenheit")]
-
-
-def without(names: list[str], question: str) -> str:
-    for name in sorted(names, key=len, reverse=True):
-        question = re.sub(re.escape(name), " ", question, flags=re.IGNORECASE)
-    return question
+    found = re.findall(r"(?<=[^.?!:] )[A-Z][\w-]+(?: [A-Z][\w-]+)*", question)
+    return [name for name in found if name not in ("Celsius", "Fahrenheit", "Python")]
 
 
 def _article(result: str, subject: str) -> str | None:
@@ -115,11 +245,11 @@ def _article(result: str, subject: str) -> str | None:
     return result
 
 
-def _reader(relation: Relation) -> Reader:
+def _reader(fact: Fact) -> Reader:
     def read(result: str, subject: str) -> str | None:
         article = _article(result, subject) or ""
-        if found := re.search(relation.stated, article):
-            return next(group for group in found.groups() if group)
-        return article if re.fullmatch(r"\d+", article) else None
+        if found := re.search(fact.stated, article):
+            return next(filter(None, found.groups()))
+        return article if article.isdecimal() else None
 
     return read

@@ -1,57 +1,59 @@
-"""The mock as a critic of a draft, and as the writer of a lesson from a failed attempt."""
+"""The mock as a critic of a draft or a plan, and as the writer of a lesson from a failed attempt."""
 
-from ..llm.reply import Reply
-from .acting import OUT_OF_RANGE, work_on
+from dataclasses import replace
+
 from .drafts import GUESSWORK, ladder_for, rung_of
-from .faults import Dice
-from .planning import review_plan
-from .recipe import says
-from .request import Request
-
-APPROVAL = "No improvement needed."
+from .engine import work_on
+from .planning import plan_for
+from .prompt import Dice, Prompt
+from .words import OutOfRange, says
 
 
-def criticize(request: Request, dice: Dice) -> Reply:
-    drafts = request.texts("draft")
-    if not drafts and request.texts("plan"):
-        return Reply(review_plan(request) or APPROVAL)
-    if not drafts:
-        return Reply("I am a simulated model, and I see nothing to review after a `Draft:` label.")
-    if ladder := ladder_for(request.task):
-        height, evidence = rung_of(drafts[-1], ladder), request.texts("result")
+def criticize(prompt: Prompt) -> str:
+    approval = "无需改进。" if "无需改进" in prompt.instructions else "No improvement needed."
+    if drafts := prompt.texts("draft"):
+        return _fault_in(drafts[-1], prompt) or approval
+    if not (plan := "\n".join(prompt.texts("plan"))):
+        raise OutOfRange("I see nothing to review after a `Draft:` label.")
+    missing = [step for step, _ in plan_for(prompt) if step not in plan]
+    return f"The plan is incomplete. It needs the step: {missing[0]}." if missing else approval
+
+
+def _fault_in(draft: str, prompt: Prompt) -> str:
+    if ladder := ladder_for(prompt.task):
+        height, evidence = rung_of(draft, ladder), prompt.texts("result")
         if height is not None and ladder[height].criticism:
-            return Reply(ladder[height].criticism)
-        if height is None or says("fail|error", " ".join(evidence[-1:])):
-            return Reply("It does not do what was asked. Go back to the last draft that worked.")
-        return Reply(
-            GUESSWORK if not evidence and says(ladder[height].cue, GUESSWORK) else APPROVAL
-        )
-    if _mixes_units(request.text):
-        return Reply("It is wrong: one figure is in km and the other in metres. Convert the units.")
-    if says(r"simulated model|I (?:could not|cannot)", drafts[-1]):
-        return Reply("It does not answer the question.")
-    own = work_on(request, Dice.steady())
-    if own and own.answer and own.answer not in drafts[-1]:
-        return Reply("I get a different result. Redo the arithmetic.")
-    return Reply(APPROVAL if own else OUT_OF_RANGE)
+            return ladder[height].criticism
+        if says("fail|error", " ".join(evidence[-1:])):
+            return "It does not do what was asked. Go back to the last draft that worked."
+        if height is None:
+            raise OutOfRange("I can judge only the drafts that I wrote myself.")
+        guesses = "test result" in prompt.instructions and not evidence
+        return GUESSWORK if guesses and says(ladder[height].cue, GUESSWORK) else ""
+    if _mixes_units(prompt.text):
+        return "It is wrong: one figure is in km and the other in metres. Convert the units."
+    if says(r"I (?:could not|cannot)", draft):
+        return "It does not answer the question."
+    own = work_on(replace(prompt, dice=Dice())).answer
+    return "I get a different result. Redo the arithmetic." if own and own not in draft else ""
 
 
-def reflect(request: Request, dice: Dice) -> Reply:
-    """Here the quoted attempt is the material, so all of the request's text is read."""
-    ladder = ladder_for(request.task)
-    height = rung_of(request.text, ladder) if ladder else None
+def reflect(prompt: Prompt) -> str:
+    """Here the quoted attempt is the material, so all of the prompt's text is read."""
+    ladder = ladder_for(prompt.task)
+    height = rung_of(prompt.text, ladder) if ladder else None
     if ladder and height is not None and ladder[height].criticism:
         lesson = f"The code I wrote fell short. {ladder[height].criticism}"
-    elif _mixes_units(request.text):
+    elif _mixes_units(prompt.text):
         lesson = (
             "In the calculator step I mixed km with metres. "
             "Convert both to the same unit before combining them."
         )
-    elif says("Error:", request.text):
+    elif says("Error:", prompt.text):
         lesson = "A tool gave an error and I gave up. Call it again before concluding."
     else:
         lesson = "I see no step that went wrong. Check each result against the question."
-    return Reply(f"Lesson: {lesson}")
+    return f"Lesson: {lesson}"
 
 
 def _mixes_units(text: str) -> bool:

@@ -7,43 +7,44 @@ import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
-from ..llm.reply import (
-    Message,
-    Reply,
-    check_messages,
-    content_of,
-    count_tokens,
-    cut_at_stop,
-    estimate_usage,
-)
-from .acting import native_turn, text_turn
+from .._support.markup import cut_at_stop
+from ..reply import OUT_OF_RANGE, Model, Reply, Request, count_tokens, estimate_usage
+from .acting import native_turn, plain_reply, text_turn
 from .exploring import propose, score
-from .faults import Dice
 from .judging import criticize, reflect
 from .planning import execute, json_plan, list_plan, solve, summarize
-from .recipe import says
-from .request import Request, read_request
-from .talking import plain_reply
+from .prompt import Dice, Prompt, read_prompt
+from .words import OutOfRange, says
 
 # The reply format that a system message asks for, and the part that the mock then plays.
-ROLES: list[tuple[str, Callable[[Request, Dice], Reply]]] = [
+ROLES: list[tuple[str, Callable[[Prompt], str]]] = [
     (r"finish\[|action input:", text_turn),
     (r"depends_on", json_plan),
-    (r"python list", list_plan),
-    (r"no improvement needed", criticize),
+    (r"python ?(?:list|列表)", list_plan),
+    (r"no improvement needed|无需改进", criticize),
     (r"(?-i:Next:)", propose),
     (r"(?-i:Score:)", score),
     (r"(?-i:Summary:)", summarize),
     (r"\S *[`'\" ]Lesson:", reflect),  # at the start of a line, it is a lesson to be heeded
-    (r"(?-i:Result:)", execute),
+    (r"(?-i:Result:)|current step:|当前步骤[:：]", execute),
     (r"(?-i:Answer:)", solve),
+    (r"", plain_reply),
 ]
+EXAMPLES = [
+    "What is the temperature in Beijing times 3, plus 5?",
+    "Where was the founder of Quillon born?",
+    "Which is cheaper, the Veldra Aero 4 or the Quillon Slate 2?",
+    "What is 17 * 23?",
+]
+_ADVICE = (
+    f"Try a question like: {' / '.join(EXAMPLES)} For anything else, connect a real model: copy "
+    ".env.example to .env and fill in LLM_MODEL_ID, LLM_API_KEY and LLM_BASE_URL."
+)
 
 
-class MockLLM:
+class MockLLM(Model):
     """A simulated model that reads its prompt, by the contract in docs/mock.md.
 
     Each fault dial is a chance from 0 to 1 for each reply. `latency` is seconds for each call.
@@ -78,53 +79,34 @@ class MockLLM:
         self._seen: Counter[str] = Counter()
         self._lock = threading.Lock()
 
-    def chat(
-        self,
-        messages: list[Message],
-        tools: list[dict[str, Any]] | None = None,
-        stop: str | Sequence[str] | None = None,
-        temperature: float | None = None,
-        max_tokens: int | None = None,
-        *,
-        on_text: Callable[[str], object] | None = None,
-    ) -> Reply:
-        check_messages(messages)
+    def reply_to(self, request: Request) -> Reply:
         ready_at = time.monotonic() + self._latency
-        whole = _respond(messages, tools, self._dice(messages, tools, temperature or 0))
-        text, finish_reason = cut_at_stop(whole.text, stop), whole.finish_reason
-        if max_tokens is not None and count_tokens(text) > max_tokens:
-            text = text[: len(text) * max_tokens // count_tokens(text)]
-            finish_reason = "length"
-        reply = Reply(text, whole.tool_calls, finish_reason=finish_reason)
-        reply.usage = estimate_usage(messages, tools, reply.message)
+        whole = _respond(read_prompt(request.messages, request.tools, self._dice(request)))
+        text, ending = cut_at_stop(whole.text, request.stops), whole.finish_reason
+        if request.max_tokens is not None and count_tokens(text) > request.max_tokens:
+            text = text[: len(text) * request.max_tokens // count_tokens(text)]
+            ending = ending if ending == OUT_OF_RANGE else "length"
+        reply = Reply(text, whole.tool_calls, finish_reason=ending)
+        reply.usage = estimate_usage(request.messages, request.tools, reply.message)
         time.sleep(max(0, ready_at - time.monotonic()))
-        if on_text:
-            for piece in re.findall(r"\s*\S+|\s+", text):
-                on_text(piece)
+        for piece in re.findall(r"\s*\S+|\s+", text):
+            request.show(piece)
         return reply
 
-    def _dice(self, messages: list[Message], tools: object, temperature: float) -> Dice:
-        request = json.dumps([messages, tools], sort_keys=True, default=str)
-        digest = hashlib.sha256(request.encode("ascii")).hexdigest()
-        occurrence = 0
-        if temperature > 0:
-            with self._lock:
-                self._seen[digest] += 1
-                occurrence = self._seen[digest]
-        return Dice(self._dials, random.Random(f"{self._seed} {digest} {occurrence}"), temperature)
-
-    def __repr__(self) -> str:
-        return self.label
+    def _dice(self, request: Request) -> Dice:
+        text = json.dumps([request.messages, request.tools], sort_keys=True, default=str)
+        digest, temperature = hashlib.sha256(text.encode()).hexdigest(), request.temperature or 0
+        with self._lock:
+            self._seen[digest] += temperature > 0
+            seed = f"{self._seed} {digest} {self._seen[digest] if temperature > 0 else 0}"
+        return Dice(self._dials, random.Random(seed), temperature)
 
 
-def _respond(messages: list[Message], tools: list[dict[str, Any]] | None, dice: Dice) -> Reply:
-    request = read_request(messages, tools)
-    if tools:
-        if reply := native_turn(request, dice):
-            return reply
-    else:
-        for cue, role in ROLES:
-            if says(cue, request.instructions):
-                return role(request, dice)
-    conversation = "\n".join(content_of(m) for m in messages if m["role"] == "user")
-    return plain_reply(request, dice, conversation)
+def _respond(prompt: Prompt) -> Reply:
+    try:
+        if prompt.is_native:
+            return native_turn(prompt)
+        return Reply(next(role for cue, role in ROLES if says(cue, prompt.instructions))(prompt))
+    except OutOfRange as error:
+        text = f"I am a simulated model, and this is outside what I can do. {error} {_ADVICE}"
+        return Reply(text.replace("  ", " "), finish_reason=OUT_OF_RANGE)

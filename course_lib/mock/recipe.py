@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-NUMBER = r"-?\d+(?:\.\d+)?"
+from .words import NUMBER
+
+SIGN_WORDS = {"*": "times", "/": "divided by", "+": "plus", "-": "minus"}
 DATE_OR_TIME = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?:\d\d"
 
 # Takes a tool's result and the input that it was given. Returns the value, or None.
@@ -38,7 +40,7 @@ def describe(step: Step) -> str:
     """The step as a line of a plan."""
     goal = step.goal
     if step.skill == "calculator" and "(" not in goal:
-        for sign, word in {"*": "times", "/": "divided by", "+": "plus", "-": "minus"}.items():
+        for sign, word in SIGN_WORDS.items():
             goal = goal.replace(f" {sign} ", f" {word} ")
     goal = re.sub(r"#(\d+)", r"the result of step \1", goal)
     return goal[0].upper() + goal[1:]
@@ -66,14 +68,6 @@ def fill(
 def first_number(text: str) -> str | None:
     found = re.search(NUMBER, re.sub(r"(?<=\d),(?=\d{3})", "", text))
     return found[0] if found else None
-
-
-def is_chinese(text: str) -> bool:
-    return bool(re.search("[一-鿿]", text))
-
-
-def says(pattern: str, text: str) -> bool:
-    return bool(re.search(pattern, text, re.IGNORECASE))
 
 
 def read_whole(result: str, given: str) -> str | None:

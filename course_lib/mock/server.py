@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from .model import MockLLM
 
 @contextmanager
 def serve_mock() -> Iterator[str]:
-    """Serve plain chat calls on this computer alone while the block runs. Gives the base URL."""
+    """Serve chat calls on this computer alone while the block runs. Gives the base URL."""
     from http.server import BaseHTTPRequestHandler, HTTPServer
     from unittest.mock import patch
 
@@ -22,10 +23,11 @@ def serve_mock() -> Iterator[str]:
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             status, body = _complete(llm, request)
+            streams = status == 200 and request.get("stream")
             self.send_response(status)
-            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Type", "text/event-stream" if streams else "application/json")
             self.end_headers()
-            self.wfile.write(json.dumps(body).encode("ascii"))
+            self.wfile.write((_as_events(body) if streams else json.dumps(body)).encode("ascii"))
 
         def log_message(self, *args: Any) -> None:
             pass
@@ -40,8 +42,6 @@ def serve_mock() -> Iterator[str]:
 
 
 def _complete(llm: MockLLM, request: dict[str, Any]) -> tuple[int, dict[str, Any]]:
-    if request.get("stream"):
-        return 400, {"error": {"message": "serve_mock() does not stream. Use llm.chat(on_text=)."}}
     options = {name: request.get(name) for name in ("tools", "stop", "temperature", "max_tokens")}
     try:
         reply = llm.chat(request.get("messages", []), **options)
@@ -56,3 +56,17 @@ def _complete(llm: MockLLM, request: dict[str, Any]) -> tuple[int, dict[str, Any
         "choices": [{"index": 0, "message": reply.message, "finish_reason": reply.finish_reason}],
         "usage": {name: getattr(reply.usage, name) for name in counts},
     }
+
+
+def _as_events(completion: dict[str, Any]) -> str:
+    """The completion as a stream, a word at a time."""
+    (choice,) = completion["choices"]
+    message = choice["message"]
+    deltas = [{"role": "assistant", "content": ""}]
+    deltas += [{"content": word} for word in re.findall(r"\s*\S+|\s+", message["content"])]
+    calls = [call | {"index": n} for n, call in enumerate(message.get("tool_calls", []))]
+    choices: list[dict[str, Any]] = [{"delta": delta, "finish_reason": None} for delta in deltas]
+    choices += [{"delta": {"tool_calls": calls or None}, "finish_reason": choice["finish_reason"]}]
+    chunk = completion | {"object": "chat.completion.chunk"}
+    events = [json.dumps(chunk | {"choices": [each | {"index": 0}]}) for each in choices]
+    return "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])

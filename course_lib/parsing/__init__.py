@@ -1,11 +1,11 @@
 """Model text in, a value out: each parser returns a result or raises `ParseError`."""
 
-from course_lib.parsing.action import Action, Finish, parse_action
-from course_lib.parsing.code import parse_code
-from course_lib.parsing.plan import Step, parse_plan
-from course_lib.parsing.score import parse_score
-from course_lib.parsing.text import ParseError
-from course_lib.parsing.verdict import is_approval
+from .action import Action, Finish, is_plain_answer, parse_action
+from .code import parse_code
+from .plan import Step, parse_plan
+from .score import parse_score
+from .text import ParseError
+from .verdict import is_approval
 
 __all__ = [
     "Action",
@@ -13,6 +13,7 @@ __all__ = [
     "ParseError",
     "Step",
     "is_approval",
+    "is_plain_answer",
     "parse_action",
     "parse_code",
     "parse_plan",

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from course_lib.parsing import labels
-from course_lib.parsing.text import CLOSER, ParseError, closing_bracket, unquote, visible_text
+from ..parsing import labels
+from .text import CLOSER, ParseError, closing_bracket, unquote, visible_text
 
 WANTED = "Write `Action: tool[input]` to use a tool, or `Action: Finish[answer]` to answer."
 
@@ -22,6 +22,15 @@ TOOL = re.compile(
 FINISH_NAME = re.compile(rf"finish | {labels.FINAL} | 完成 | 结束", labels.FLAGS)
 NO_TOOL_NAME = re.compile(r"none|null|n/a|nothing|no( \w+)?|无(需.*)?|没有|不需要.*", re.IGNORECASE)
 KEYWORD = re.compile(r"\w++ (?: [ ]*+=[ ]*+ (?=[\"'“]) | (?P<unquoted>=(?!=)) )", re.VERBOSE)
+UNFINISHED = re.compile(
+    rf"""
+      (?: \b(?:{labels.ACTION}) | (?:{labels.OTHER}) {labels.COLON} | \w[\[(【] | [{{<] | [:：?？]\s*+\Z )
+    | \b(?: let[ ]me | let's | I'll | I[ ](?:will|need|should|must|am[ ]going|can't|cannot) | sorry
+          | apologi | next,? [ ](?:I|step) | we[ ](?:need|should) )
+    | 让我 | 我[们]?(?:需要|将|要|会|先|来|再) | 接下来 | 下一步 | 抱歉 | 无法
+    """,
+    labels.FLAGS,
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,11 @@ def parse_action(text: str) -> Action | Finish:
     if not tool:
         raise ParseError(f"The action names no tool. {WANTED}")
     return Action(tool["name"], _input(text, tool, is_answer=False))
+
+
+def is_plain_answer(text: str) -> bool:
+    """Whether a reply with no action is an answer in ordinary words, and not a step half taken."""
+    return bool(re.search(r"\w", text)) and not UNFINISHED.search(text)
 
 
 def _finish(answer: str) -> Finish:

@@ -2,8 +2,9 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 
-from course_lib.parsing.text import ParseError, visible_text
+from .text import ParseError, visible_text
 
 WANTED = "Send the whole program in one fenced block that starts with ```python and ends with ```."
 PYTHON_LABELS = {"", "py", "py3", "python", "python3"}
@@ -16,34 +17,47 @@ OPENING_FENCE = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 CLOSING_FENCE = re.compile(
-    r"(?: ^(?P<indent>[ \t]*+) | (?<![`~\s]) ) (?P<fence> `{3,}+ | ~{3,}+ ) [ \t]*+ $",
+    r"(?: ^(?P<indent>[ \t]*+) | (?<![`~\s]) ) (?P<fence> `{3,}+ | ~{3,}+ ) [ \t\r]*+ $",
     re.VERBOSE | re.MULTILINE,
 )
-ONE_LINE_BLOCK = re.compile(r"```(?:(?:python3?|py) )?(?P<code>[^`\n]*+)```")
+INLINE = re.compile(r"(`++)(?:(?<=```)(?:python3?|py|sql) )?(?P<code>[^`]++)\1")
 
 
 def parse_code(text: str) -> str:
     """The longest Python or unlabelled fenced block, or the whole reply if it has no fence."""
     text = visible_text(text)
-    blocks: list[tuple[str, str]] = []
-    position = 0
-    while opening := OPENING_FENCE.search(text, position):
-        closing = _closing_fence(text, opening)
-        blocks.append((opening["label"].lower(), text[opening.end() : closing.start()]))
-        position = closing.end()
-    if not blocks:
-        one_line = ONE_LINE_BLOCK.fullmatch(text.strip())
-        blocks = [("", one_line["code"] if one_line else text)]
-    programs = [textwrap.dedent(body).strip() for label, body in blocks if label in PYTHON_LABELS]
+    blocks = list(_blocks(text)) or [("", unfence(text), True)]
+    if not all(is_closed for _, _, is_closed in blocks):
+        raise ParseError(f"The code is cut off: its fence is never closed. {WANTED}")
+    programs = [
+        textwrap.dedent(code).strip() for label, code, _ in blocks if label in PYTHON_LABELS
+    ]
     if not any(programs):
         raise ParseError(f"The reply holds no Python code. {WANTED}")
     return max(programs, key=len)
 
 
-def _closing_fence(text: str, opening: re.Match[str]) -> re.Match[str]:
-    deepest = len(opening["indent"] or "") + 3  # A fence indented further is in a docstring.
-    for closing in CLOSING_FENCE.finditer(text, opening.end()):
-        fits = closing["fence"].startswith(opening["fence"])
-        if fits and len(closing["indent"] or "") <= deepest:
-            return closing
-    raise ParseError(f"The code is cut off: its fence is never closed. {WANTED}")
+def unfence(text: str) -> str:
+    """The code inside the first fence, or inside `backticks`. Bare code is left as it is."""
+    for _, code, _ in _blocks(text):
+        return code
+    inline = INLINE.fullmatch(text.strip())
+    return inline["code"] if inline else text
+
+
+def _blocks(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Each fenced block's label and code, and whether its fence is closed."""
+    opening = OPENING_FENCE.search(text)
+    if opening and any(text.count(quotes, 0, opening.start()) % 2 for quotes in ("'''", '"""')):
+        return  # the fence is inside a string of some bare code
+    while opening:
+        deepest = len(opening["indent"] or "") + 3  # a fence indented further is in a docstring
+        closings = (
+            each
+            for each in CLOSING_FENCE.finditer(text, opening.end())
+            if each["fence"].startswith(opening["fence"]) and len(each["indent"] or "") <= deepest
+        )
+        closing = next(closings, None)
+        code = text[opening.end() + 1 : closing.start() if closing else None]
+        yield opening["label"].lower(), code, bool(closing)
+        opening = closing and OPENING_FENCE.search(text, closing.end())

@@ -2,7 +2,8 @@
 
 import re
 
-from course_lib.parsing.text import ParseError, closing_bracket, unquote
+from .code import unfence
+from .text import ParseError, closing_bracket, unquote
 
 FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
 
@@ -101,6 +102,4 @@ def input_after(label: re.Match[str]) -> str:
 
 def unwrap_code(text: str) -> str:
     """Take off a fence or a pair of backticks that wraps the whole text."""
-    if (block := FENCED.match(text)) and block.end() == len(text):
-        return block["code"].strip()
-    return text[1:-1] if re.fullmatch(r"`[^`]++`", text) else text
+    return unfence(text).strip() if text.startswith("`") and text.endswith("`") else text

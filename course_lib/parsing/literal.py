@@ -7,7 +7,7 @@ library, it never supplies a missing end: half a plan must not pass for a whole 
 import re
 from typing import TypeAlias
 
-from course_lib.parsing.text import CLOSER, ParseError, unescape
+from .text import CLOSER, ParseError, unescape
 
 # Numbers stay text, so that the id 1 and the id "1" are the same.
 Value: TypeAlias = "str | None | list[Value] | dict[str, Value]"

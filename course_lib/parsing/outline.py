@@ -2,7 +2,7 @@
 
 import re
 
-from course_lib.parsing.text import drop_fences
+from .text import drop_fences
 
 NUMERAL = r"[\d一二三四五六七八九十]++"
 NUMBERED = re.compile(

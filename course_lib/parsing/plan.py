@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
-from course_lib.parsing.literal import Value, read_value
-from course_lib.parsing.outline import is_item, read_outline
-from course_lib.parsing.text import ParseError, visible_text
+from .literal import Value, read_value
+from .outline import is_item, read_outline
+from .text import ParseError, visible_text
 
 WANTED = (
     'Send the whole plan as one JSON list: ["first step", "second step"], or with dependencies '

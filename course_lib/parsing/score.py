@@ -2,7 +2,7 @@
 
 import re
 
-from course_lib.parsing.text import ParseError, drop_fences, visible_text
+from .text import ParseError, drop_fences, visible_text
 
 WANTED = "Write `Score: N`, where N is one number from 1 to 10."
 FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE

@@ -1,4 +1,4 @@
-r"""What every parser needs: the error, the size limit, reasoning tags, quotes and brackets.
+r"""What every parser needs: the error, the size limit, quotes and brackets.
 
 The patterns in this package use possessive repeats (`*+`, `++`), which never give back what they
 have matched. That keeps the time linear when a model gets stuck and repeats one character.
@@ -7,15 +7,13 @@ have matched. That keeps the time linear when a model gets stuck and repeats one
 import json
 import re
 
+from .._support.markup import split_reasoning
+
 MAX_BYTES = 1_000_000
 
 CLOSER = {"[": "]", "(": ")", "{": "}", "【": "】", "（": "）", "［": "］"}
 HALF_WIDTH = {"【": "[", "】": "]", "［": "[", "］": "]", "（": "(", "）": ")"}
 
-# A tag between quote marks is being talked about, not used.
-THINK_TAG = re.compile(
-    r"""(?!(?<=[`"'“])</?\w++>[`"'”])<(?P<closing>/?)think(?:ing)?>""", re.IGNORECASE
-)
 FENCE_LINE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)\w*+[ \t]*+$", re.MULTILINE)
 
 QUOTED = r"""(?:
@@ -45,26 +43,8 @@ def visible_text(reply: str) -> str:
     """The reply with plain line ends and without its reasoning. Refuses one past 1 MB."""
     if len(reply) > MAX_BYTES or len(reply.encode("utf-8", "surrogatepass")) > MAX_BYTES:
         raise ParseError("The reply is longer than 1 MB. Write a much shorter one.")
-    return drop_reasoning(reply.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def drop_reasoning(text: str) -> str:
-    """Remove `<think>...</think>`, whose drafts look just like the real reply."""
-    kept: list[str] = []
-    position, thinking = 0, False
-    for tag in THINK_TAG.finditer(text):
-        if tag["closing"]:
-            if not thinking:  # Some servers put the opening tag in the prompt.
-                kept.clear()
-            position, thinking = tag.end(), False
-        elif not thinking:
-            kept.append(text[position : tag.start()])
-            position, thinking = tag.start(), True
-    before = "".join(kept)
-    # An unclosed tag that starts a line is reasoning that was cut off; elsewhere it is a word.
-    if thinking and not before.rpartition("\n")[2].strip():
-        return before
-    return before + text[position:]
+    plain = reply.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    return split_reasoning(plain)[1]
 
 
 def drop_fences(text: str) -> str:

@@ -3,12 +3,10 @@
 from .calculator import calculate
 from .chart import plot_chart
 from .database import query_database
-from .errors import ToolError
 from .lookups import calendar, order_status, price_list, recent_orders, weather
 from .python import run_python
 from .search import search
-from .tool import Tool
-from .toolbox import Toolbox
+from .toolbox import Tool, Toolbox, ToolError, is_error
 from .web import summarize_results, web_search
 
 __all__ = [
@@ -19,6 +17,7 @@ __all__ = [
     "calendar",
     "data_tools",
     "default_tools",
+    "is_error",
     "order_status",
     "plot_chart",
     "price_list",

@@ -10,8 +10,8 @@ from typing import Any
 
 from simpleeval import FunctionNotDefined, InvalidExpression, NameNotDefined, SimpleEval
 
-from course_lib.tools.errors import ToolError
-from course_lib.tools.fences import unfence
+from ..parsing.code import unfence
+from .toolbox import ToolError
 
 MAX_LENGTH = 500  # characters
 MAX_DIGITS = 300  # of any number on the way, which keeps every step quick and within a float

@@ -4,9 +4,9 @@ import sqlite3
 import time
 from contextlib import closing
 
-from course_lib.tools.errors import ToolError
-from course_lib.tools.fences import unfence
-from course_lib.world.sales import MONTHLY_UNITS, MONTHS, REGIONS, sales_database
+from ..parsing.code import unfence
+from ..world.sales import MONTHLY_UNITS, MONTHS, REGIONS, sales_database
+from .toolbox import ToolError
 
 MAX_ROWS = 30
 MAX_CELL = 200  # characters shown of one value

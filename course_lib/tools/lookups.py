@@ -8,7 +8,7 @@ from ..world.diary import TODAY, WEEKDAYS, free_hours
 from ..world.encyclopedia import names_in
 from ..world.shop import ORDERS, PRODUCTS
 from ..world.weather import CITY_NAMES, WEATHER
-from .errors import ToolError
+from .toolbox import ToolError
 
 
 def weather(city: str) -> str:

@@ -1,7 +1,7 @@
 """Runs model-written code in a process and a folder of its own.
 
 This stops accidents, and is no boundary against hostile code: see docs/run-python.md.
-`process.py` watches the code from outside, and `python_guard.py` from inside.
+In _support/, `process.py` watches the code from outside, and `python_guard.py` from inside.
 """
 
 import math
@@ -15,10 +15,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_lib.llm.secrets import redact
-from course_lib.tools.errors import ToolError
-from course_lib.tools.fences import unfence
-from course_lib.tools.process import MB, Limits, Outcome, run_watched
+from .._support.process import MB, Limits, Outcome, run_watched
+from .._support.secrets import redact
+from ..parsing.code import unfence
+from .toolbox import ToolError
 
 MAX_TIMEOUT = 300  # seconds
 MAX_MEMORY = 512 * MB
@@ -26,9 +26,7 @@ MAX_OUTPUT = 100_000  # bytes
 MAX_FILE = 10 * MB
 MAX_FOLDER = 50 * MB
 
-_GUARD_SCRIPT = Path(__file__).with_name("python_guard.py")
-# A list of what may pass, since no list of what to remove could name every key.
-_INHERITED = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT")
+_GUARD_SCRIPT = Path(__file__).parents[1] / "_support" / "python_guard.py"
 
 
 @dataclass(frozen=True)
@@ -59,11 +57,9 @@ def run_python(code: str, timeout: float = 5, *, guard: bool = True) -> PythonRe
         script = folder / "main.py"
         script.write_bytes(_tidy(code).encode("utf-8", errors="backslashreplace"))
         started = time.perf_counter()
-        outcome = run_watched(
-            _command(script, timeout, guard), folder, _environment(folder), limits
-        )
+        outcome = run_watched(_command(script, timeout, guard), folder, limits)
         seconds = time.perf_counter() - started
-    ok = outcome.status == 0 and not outcome.overstep
+    ok = outcome.status == 0 and not outcome.exceeded
     return PythonResult(ok, redact(_hide_paths(_describe(outcome), folder)), seconds)
 
 
@@ -79,22 +75,11 @@ def _command(script: Path, timeout: float, guard: bool) -> list[str]:
     return python + [str(argument) for argument in arguments]
 
 
-def _environment(folder: Path) -> dict[str, str]:
-    return {
-        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], str(folder)),
-        "PYTHONHASHSEED": "0",  # so that a set prints in the same order every time
-        "PYTHONUTF8": "1",
-        "PYTHONUSERBASE": site.getuserbase(),  # where `pip install --user` puts packages
-        "OPENBLAS_NUM_THREADS": "1",  # or numpy reserves memory for every core
-    }
-
-
 def _describe(outcome: Outcome) -> str:
     """What was printed, and why the code ended if that does not already say so."""
     printed = outcome.output.decode("utf-8", errors="replace").replace("\r\n", "\n")
-    if outcome.overstep:
-        reason = f"Stopped: {outcome.overstep}"
+    if outcome.exceeded:
+        reason = f"Stopped: {outcome.exceeded}"
     elif outcome.status == 0 or (outcome.status == 1 and printed):  # 1 follows a traceback
         return printed
     else:

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from ..world.encyclopedia import ARTICLES, names_in
-from .errors import ToolError
+from .toolbox import ToolError
 
 _LONGEST_QUERY = 1000
 _COMMON_WORDS = re.compile(

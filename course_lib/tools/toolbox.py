@@ -1,17 +1,73 @@
-"""The registry: the tools that an agent may use, by name."""
+"""A tool is a function with a name and a description. A Toolbox holds tools by name."""
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from ..llm import LLMError
-from ..llm.secrets import redact
-from .errors import ToolError
-from .tool import Tool
+from .._support.arguments import Parameters
+from .._support.secrets import redact
+from ..reply import LLMError, Schema
+
+_THREAD_ADVICE = (
+    " (Tools run in a thread of their own, so that they can be timed out. To turn that off, run: "
+    "from course_lib.runtime import use_threads; use_threads(False))"
+)
+
+
+class ToolError(ValueError):
+    """A tool could not do as asked. The message is written for the model: what to try instead."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    function: Callable[..., Any]
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], name: str | None = None) -> Tool:
+        """A tool that is named after the function and described by its docstring."""
+        if not callable(function):
+            raise TypeError(f"A tool is a function or a Tool, and {function!r} is neither.")
+        name = name or str(getattr(function, "__name__", type(function).__name__))
+        return cls(name, " ".join((inspect.getdoc(function) or name).split()), function)
+
+    def schema(self) -> Schema:
+        """The tool as the `tools=` argument of a chat call wants it."""
+        parameters = self._parameters.schema()
+        described = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": described}
+
+    def run(self, given: str | dict[str, Any]) -> Any:
+        """Call the function on a model's input, after checking it against the signature."""
+        try:
+            args, options = self._parameters.bind(given)
+        except ValueError as error:
+            takes = ", ".join(self._parameters.names) or "no arguments"
+            raise ToolError(f"Bad arguments ({error}). {self.name} takes: {takes}.") from None
+        return self.function(*args, **options)
+
+    @cached_property
+    def _parameters(self) -> Parameters:
+        return Parameters(self.function)
+
 
 ToolLike = Tool | Callable[..., Any]
 Tools = Iterable[ToolLike] | Mapping[str, ToolLike] | None
+Call = Callable[[str, str | dict[str, Any]], str]  # (a tool's name, its input) -> an observation
+
+# While an agent runs, it puts a function here. Every call, to any Toolbox, then goes through it.
+tool_caller: ContextVar[Callable[[Call, str, Any], str] | None] = ContextVar("tool_caller")
+
+
+def is_error(observation: str) -> bool:
+    """Whether the tool failed. It may have raised an exception, or said so itself."""
+    return observation.startswith("Error:")
 
 
 class Toolbox:
@@ -45,22 +101,28 @@ class Toolbox:
         """One `name: description` line for each tool, for a text prompt."""
         return "\n".join(f"{tool.name}: {' '.join(tool.description.split())}" for tool in self)
 
-    def schemas(self) -> list[dict[str, Any]]:
+    def schemas(self) -> list[Schema]:
         """The tools as JSON schemas, for `llm.chat(messages, tools=...)`."""
         return [tool.schema() for tool in self]
 
     def call(self, name: str, given: str | dict[str, Any] = "") -> str:
         """Run a tool and return its observation. A failure is one too, starting "Error:"."""
+        caller = tool_caller.get(None)
+        return caller(self._observe, name, given) if caller else self._observe(name, given)
+
+    def _observe(self, name: str, given: str | dict[str, Any]) -> str:
         if name not in self:
             return f"Error: {self._unknown(name)}"
         try:
             observation = str(self[name].run(given))
         except LLMError:
-            raise  # a tool that asks a model has met a fault that the agent cannot mend
+            raise  # a tool that asks a model has met a fault that the agent cannot fix
         except ToolError as error:
             observation = f"Error: {error}"
         except (Exception, SystemExit) as error:
             observation = f"Error: {type(error).__name__}: {error}"
+            if "same thread" in observation or "main thread" in observation:  # as SQLite says
+                observation += _THREAD_ADVICE
         return redact(observation)
 
     def _unknown(self, name: str) -> str:

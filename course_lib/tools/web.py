@@ -1,14 +1,16 @@
 """Real web search through SerpApi. It is optional: the lessons search an offline encyclopedia."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from course_lib.llm.secrets import redact, remember_secret
-from course_lib.llm.settings import read_setting
-from course_lib.tools.errors import ToolError
+from .._support.secrets import redact, remember_secret
+from ..llm.settings import read_setting
+from .toolbox import ToolError
 
 TIMEOUT = 20  # seconds; without one, the package waits for ever
 NO_RESULTS = "No results. Try fewer or other words."
+_NOT_A_FACT = re.compile(r"^(?:title|description|\w*type|kgmid|\w*_id)=|=(?:https?|data):|=$")
 
 
 def web_search(query: str) -> str:
@@ -29,19 +31,21 @@ def web_search(query: str) -> str:
 
 
 def summarize_results(results: dict[str, Any]) -> str:
-    """The best that SerpApi found: a direct answer, the knowledge graph, or the top three pages."""
+    """What SerpApi found: a direct answer, or else the knowledge graph and three pages."""
     for box in _objects(results.get("answer_box_list")) + _objects(results.get("answer_box")):
         if answer := _direct_answer(box):
             return answer
-    for graph in _objects(results.get("knowledge_graph")):
-        if graph.get("description"):
-            return _join(": ", graph.get("title"), graph["description"])
+    graphs = [
+        _join("\n", _join(": ", graph.get("title"), graph.get("description")), _facts(graph))
+        for graph in _objects(results.get("knowledge_graph"))
+        if graph.get("description") or _facts(graph)
+    ]
     pages = [
         _join("\n", page.get("title"), page.get("snippet"), page.get("link"))
         for page in _objects(results.get("organic_results"))
     ]
-    top_three = [page for page in pages if page][:3]
-    return "\n\n".join(f"[{n}] {page}" for n, page in enumerate(top_three, 1)) or NO_RESULTS
+    top_three = [f"[{n}] {page}" for n, page in enumerate(filter(None, pages), 1)][:3]
+    return "\n\n".join(graphs[:1] + top_three) or NO_RESULTS
 
 
 def _direct_answer(box: dict[str, Any]) -> str:
@@ -51,10 +55,24 @@ def _direct_answer(box: dict[str, Any]) -> str:
         return _join(": ", box.get("location"), _join(", ", temperature, box.get("weather")))
     if "price" in box and "result" not in box:
         return _join(": ", box.get("title"), _join(" ", box["price"], box.get("currency")))
+    rows = [
+        row for part in [box, *_objects(box.get("contents"))] for row in part.get("table") or []
+    ]
+    table = [_join(" | ", *row) if isinstance(row, list) else row for row in rows]
     return (
         _join("", box.get("answer"))
         or _join("", box.get("result"))
-        or _join("\n", box.get("snippet"), box.get("list"), box.get("definitions"))
+        or _join("\n", box.get("snippet"), box.get("list"), box.get("definitions"), *table)
+        or _facts(box)
+    )
+
+
+def _facts(found: dict[str, Any]) -> str:
+    """Its plain fields, such as `population`, which differ from one result to the next."""
+    return "\n".join(
+        f"{name.replace('_', ' ')}: {value}"
+        for name, value in found.items()
+        if isinstance(value, str | int | float) and not _NOT_A_FACT.search(f"{name}={value}")
     )
 
 

@@ -4,7 +4,7 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from ..runtime import clip
+from .._support.text import clip
 from ..trace import Run
 from .page import Picture, stacked
 from .picture import Row, cost_of, draw

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..llm.secrets import redact
+from .._support.secrets import redact
 from .page import Picture, render
 
 INK = "#1f2430"
@@ -17,17 +17,6 @@ TONES = {  # fill, outline
     "plain": ("#f6f7f8", "#7a818d"),
 }
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def wrap(text: str, columns: int, most_lines: int) -> list[str]:
-    """Lines of so many columns, where a Chinese character takes two."""
-    lines = [""]
-    for word in re.findall(r"[!-~]{1,%d} ?|\S ?" % columns, " ".join(text[:600].split())):  # noqa: UP031
-        if sum(1 + (ord(c) > 0x2E7F) for c in (lines[-1] + word).rstrip()) > columns:
-            lines.append("")
-        lines[-1] += word
-    kept = [line.rstrip() for line in lines[:most_lines]]
-    return kept if len(lines) <= most_lines else [*kept[:-1], kept[-1][:-1] + "…"]
 
 
 @dataclass

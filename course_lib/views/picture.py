@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from ..llm.reply import Message, content_of
-from ..llm.secrets import redact
-from ..runtime import clip
+from .._support.secrets import redact
+from .._support.text import clip, counted
+from ..reply import Message, content_of
 from ..trace import Event, Run
-from ..wording import counted
 from .page import Picture, render, stacked
 from .plans import plan_picture
 from .tree import tree_picture

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from typing import Any
 
+from .._support.text import wrap
 from ..trace import Run
-from .drawing import Drawing, wrap
+from .drawing import Drawing
 from .page import Picture, stacked
 
 _BOX_WIDTH, _BOX_HEIGHT, _GAP = 210, 66, 44

@@ -102,9 +102,9 @@ def fault_lab(react: Agent, task: str, tools: Toolbox, expected: str, runs: int 
         summary = draw(
             rows, f"{runs} runs", MockLLM.label, f"{calls} calls, about {tokens:,} tokens"
         )
-        dearest = max(done, key=lambda run: run.usage.calls)
-        heading = draw([], "The dearest of them:")
-        return stacked(summary, heading, draw_run(dearest))
+        costliest = max(done, key=lambda run: run.usage.calls)
+        heading = draw([], "The most expensive of them:")
+        return stacked(summary, heading, draw_run(costliest))
 
     layout = columns([*dials.values(), steps], list(guards.values()))
     return panel([*dials.values(), steps, *guards.values()], picture, layout)

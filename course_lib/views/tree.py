@@ -1,8 +1,8 @@
 """A search tree, from the left: what was scored, what was pruned, and what won."""
 
+from .._support.text import counted, wrap
 from ..trace import Run
-from ..wording import counted
-from .drawing import Drawing, wrap
+from .drawing import Drawing
 from .page import Picture
 
 State = tuple[str, ...]

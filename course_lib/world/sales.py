@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from course_lib.world.shop import PRODUCTS
+from .shop import PRODUCTS
 
 MONTHS = ["2031-01", "2031-02", "2031-03", "2031-04", "2031-05", "2031-06"]
 # A region sells this many tenths of the units below.

@@ -42,7 +42,7 @@ def test_code_that_never_passes_is_no_answer():
 
 
 def test_a_rejected_draft_that_never_changes_is_no_answer():
-    run = reflection("Who won the 1998 World Cup?", MockLLM())
+    run = reflection("Who won?", ScriptedLLM(["Nobody.", "That is wrong.", "Nobody."]))
     assert (run.answer, run.stop_reason) == (None, "no_progress")
 
 

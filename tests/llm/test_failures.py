@@ -20,9 +20,9 @@ from fake_provider import (
     stream,
 )
 
+from course_lib._support.threads import cancelled
 from course_lib.connect import get_llm
 from course_lib.llm import LLMError
-from course_lib.llm.cancel import cancelled
 
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
 FIXES = {
@@ -154,7 +154,8 @@ def test_a_passing_failure_is_retried_after_a_visible_wait(
 
 
 @pytest.mark.parametrize(
-    ("status", "kind", "expected"), [(429, "rate_limit", [1, 2, 4, 8]), (500, "server", [1, 2, 4])]
+    ("status", "kind", "expected"),
+    [(429, "rate_limit", [1, 2, 4, 8, 16, 32]), (500, "server", [1, 2, 4])],
 )
 def test_retries_back_off_and_end(llm, provider, waits, status, kind, expected):
     provider.will(error(status, "Busy"))

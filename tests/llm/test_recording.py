@@ -3,10 +3,10 @@ import json
 import pytest
 
 from course_lib import LLMError, MockLLM, Recording, ScriptedLLM
+from course_lib._support.secrets import remember_secret
 from course_lib.agents import react, tool_calling
+from course_lib.connect import RECORDINGS
 from course_lib.llm.jsonl import DamagedLine
-from course_lib.llm.secrets import remember_secret
-from course_lib.shipped import FOLDER
 from course_lib.tools import default_tools
 
 ASK = [{"role": "user", "content": "Name a cat."}]
@@ -76,5 +76,5 @@ def test_no_key_reaches_a_recording_or_a_trace(path):
 
 
 def test_the_shipped_recordings_are_of_a_real_model():
-    lines = [line for file in FOLDER.glob("*.jsonl") for line in file.read_bytes().splitlines()]
+    lines = [line for file in RECORDINGS.glob("*.jsonl") for line in file.read_bytes().splitlines()]
     assert {json.loads(line)["model"] for line in lines} == {"smollm2-instruct:1.7b-q8"}

@@ -101,7 +101,8 @@ def test_an_error_in_on_text_is_the_callers_own(llm):
 HALF = event(delta(content="The answer"))
 CUT_OFF = {
     "no finish_reason": Response([HALF]),
-    "only [DONE]": stream(delta(content="The answer")),
+    "only [DONE]": stream(),
+    "DeepSeek's interruption": says("The answer", finish="insufficient_system_resource"),
     "nothing at all": Response([]),
     "line dropped": Response([HALF], drop_line=True),
     "half an event": Response([HALF, b'data: {"choices": [{"del']),
@@ -146,7 +147,7 @@ def test_a_line_dropped_after_the_end_loses_nothing(llm, provider):
     assert (llm.chat(HELLO).text, len(provider.requests)) == ("The answer", 1)
 
 
-@pytest.mark.parametrize("ending", ["length", "eos", "insufficient_system_resource"])
+@pytest.mark.parametrize("ending", ["length", "eos"])
 def test_other_finish_reasons_are_passed_on(llm, provider, capsys, ending):
     provider.will(says("Half", finish=ending))
     reply = llm.chat(HELLO)

@@ -6,7 +6,7 @@ import pytest
 from course_lib import LLMError, MockLLM, ScriptedLLM
 from course_lib.agents import plan_and_execute, plan_and_solve, react, tool_calling
 from course_lib.agents.lesson02 import opening
-from course_lib.mock.facts import ENDS, LINKS
+from course_lib.mock.facts import ENDS, LINKS, YEARS
 from course_lib.tools import Tool, default_tools, weather
 from course_lib.world.encyclopedia import ARTICLES
 from course_lib.world.weather import WEATHER
@@ -76,7 +76,7 @@ def test_any_city_and_any_numbers():
 
 def test_any_entry_of_the_encyclopedia():
     for title, text in ARTICLES.items():
-        stated = [(r.name, m) for r in LINKS + ENDS if (m := re.search(r.stated, text))]
+        stated = [(r.name, m) for r in LINKS + YEARS + ENDS if (m := re.search(r.stated, text))]
         assert stated, title
         for name, found in stated:
             fact = next(group for group in found.groups() if group)

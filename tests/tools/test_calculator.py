@@ -3,7 +3,7 @@ import random
 import pytest
 
 from course_lib.tools.calculator import calculate
-from course_lib.tools.errors import ToolError
+from course_lib.tools.toolbox import ToolError
 
 ANSWERS = {
     "26 * 3 + 5": "83",

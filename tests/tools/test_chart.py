@@ -7,7 +7,7 @@ from matplotlib.image import imread
 
 from course_lib.tools import chart as chart_module
 from course_lib.tools.chart import plot_chart
-from course_lib.tools.errors import ToolError
+from course_lib.tools.toolbox import ToolError
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

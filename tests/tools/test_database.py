@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from course_lib.tools.database import MAX_ROWS, query_database
-from course_lib.tools.errors import ToolError
+from course_lib.tools.toolbox import ToolError
 from course_lib.world.sales import sales_database
 
 COUNT = "SELECT COUNT(*) AS n FROM sales"

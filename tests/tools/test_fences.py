@@ -1,6 +1,6 @@
 import pytest
 
-from course_lib.tools.fences import unfence
+from course_lib.parsing.code import unfence
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from course_lib.tools import process, python
-from course_lib.tools.errors import ToolError
-from course_lib.tools.process import MB, Limits, run_watched
+from course_lib._support import process
+from course_lib._support.process import MB, Limits, run_watched
+from course_lib.tools import python
 from course_lib.tools.python import run_python
+from course_lib.tools.toolbox import ToolError
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 
@@ -136,8 +137,8 @@ def test_the_system_limits_memory(monkeypatch, code):
 def test_the_watcher_limits_memory_where_the_system_does_not(tmp_path):
     command = [sys.executable, "-c", "import time; a = b'x' * 100 * 2**20; time.sleep(60)"]
     limits = Limits(seconds=20, memory_bytes=64 * MB, output_bytes=MB, folder_bytes=MB)
-    outcome = run_watched(command, tmp_path, python._environment(tmp_path), limits)
-    assert outcome.overstep == "The code used too much memory."
+    outcome = run_watched(command, tmp_path, limits)
+    assert outcome.exceeded == "The code used too much memory: over 64 MB."
 
 
 @linux_only
@@ -207,7 +208,7 @@ def test_an_interrupt_ends_the_code_and_its_children(pid_file, monkeypatch, new_
         if pid_file.exists():
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(process, "_find_overstep", interrupt_once_started)
+    monkeypatch.setattr(process.Child, "exceeded", interrupt_once_started)
     with pytest.raises(KeyboardInterrupt):
         run_python(code_with_a_child(pid_file, new_session) + "time.sleep(60)", guard=False)
     assert all_ended(pid_file)

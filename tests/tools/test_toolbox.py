@@ -73,3 +73,42 @@ def test_a_model_cannot_turn_off_the_guard_on_python():
 )
 def test_the_worlds_tools_take_what_models_send(name, given, start):
     assert default_tools().call(name, given).startswith(start)
+
+
+def convert(amount: float, unit: str, digits: int = 2):
+    return amount, unit, digits
+
+
+def find(query: str, limit: int = 3, language: str = "en"):
+    return query, limit, language
+
+
+def send(to: str, body: str, subject: str = ""):
+    return to, body, subject
+
+
+def total(numbers: list[int]):
+    return sum(numbers)
+
+
+@pytest.mark.parametrize(
+    ("function", "given", "got"),
+    [
+        (convert, "5, km, 1", (5.0, "km", 1)),
+        (convert, "5，km，1", (5.0, "km", 1)),
+        (convert, "5, km", (5.0, "km", 2)),
+        (convert, "5, km, digits=1", (5.0, "km", 1)),
+        (convert, "unit=km, amount=5", (5.0, "km", 2)),
+        (convert, "5, nautical miles, 0", (5.0, "nautical miles", 0)),
+        (convert, "{'amount': 5, 'unit': 'km'}", (5.0, "km", 2)),
+        (find, "Paris, France", ("Paris, France", 3, "en")),
+        (find, "cats, 5", ("cats", 5, "en")),
+        (find, "towns over 2,000", ("towns over 2,000", 3, "en")),
+        (find, "towns over 2,500", ("towns over 2,500", 3, "en")),
+        (find, "cats, language=fr", ("cats", 3, "fr")),
+        (send, "Ann, Hello, how are you?", ("Ann", "Hello, how are you?", "")),
+        (total, "[1, 2, 3]", 6),
+    ],
+)
+def test_commas_part_arguments_only_where_they_fit(function, given, got):
+    assert Toolbox([function]).call(function.__name__, given) == str(got)

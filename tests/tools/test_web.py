@@ -11,7 +11,7 @@ import pytest
 import serpapi
 
 from course_lib.tools import web
-from course_lib.tools.errors import ToolError
+from course_lib.tools.toolbox import ToolError
 from course_lib.tools.web import NO_RESULTS, summarize_results, web_search
 
 KEY = "made-up-serpapi-key"
@@ -131,13 +131,28 @@ def test_a_missing_or_legacy_package(monkeypatch, package, message):
             "Beijing: 26 Celsius, Sunny",
         ),
         ([{"type": "unknown"}, {"answer": "42"}], "42"),
-        ({"type": "unknown"}, "Orrin: A phone maker."),
+        (
+            {"type": "population_result", "place": "Pellam", "population": "38,400"},
+            "place: Pellam\npopulation: 38,400",
+        ),
+        (
+            {"title": "Rivers", "contents": {"table": [["River", "km"], ["Lode", "415"]]}},
+            "River | km\nLode | 415",
+        ),
     ],
 )
 @pytest.mark.parametrize("field", ["answer_box", "answer_box_list"])
-def test_a_direct_answer_comes_first_and_then_the_graph(field, box, summary):
+def test_a_direct_answer_comes_first(field, box, summary):
     results = {field: box, "knowledge_graph": GRAPH, "organic_results": PAGES}
     assert summarize_results(results) == summary
+
+
+def test_the_graph_keeps_its_facts_and_the_pages_follow_it():
+    graph = GRAPH | {"type": "Company", "founded": "2021", "image": "https://a.invalid/b.png"}
+    results = {"answer_box": {"type": "unknown"}, "knowledge_graph": graph}
+    assert summarize_results(results | {"organic_results": PAGES[:1]}) == (
+        "Orrin: A phone maker.\nfounded: 2021\n\n[1] Page 1\nText 1"
+    )
 
 
 def test_otherwise_the_top_three_pages():

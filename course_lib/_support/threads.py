@@ -1,17 +1,26 @@
-"""Threads for the runtime, and the two exceptions that end an agent in good order."""
+"""Work in threads, or without them, and the ways to end it early."""
 
-import contextvars
 import queue
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from functools import partial
 from typing import Any, Generic, TypeVar
 
-_POLL_SECONDS = 0.1  # on Windows, only a wait with a time-out can be interrupted
+from ..reply import LLMError
+
+_POLL_SECONDS = 0.05  # on Windows, only a wait with a time-out can be interrupted
+_threads = sys.platform != "emscripten"  # a browser has none
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# Says whether the run that started this work has ended.
+cancelled: ContextVar[Callable[[], bool]] = ContextVar("cancelled", default=lambda: False)
 
 
 class Stop(Exception):
@@ -23,10 +32,16 @@ class Stop(Exception):
 
 
 class Halt(BaseException):
-    """A run is out of calls, or over. Unwinds to its agent, past any `except Exception`."""
+    """The runtime's own Stop. It unwinds to its owner, past any `except Exception`."""
 
-    def __init__(self, owner: object) -> None:
-        self.owner = owner
+    def __init__(self, owner: object, reason: str, detail: str = "") -> None:
+        self.owner, self.reason, self.detail = owner, reason, detail
+
+
+def use_threads(allowed: bool) -> None:
+    """With False, tools and parallel steps run one at a time, in the thread that calls them."""
+    global _threads
+    _threads = allowed
 
 
 class Workers(Generic[Result]):
@@ -39,8 +54,8 @@ class Workers(Generic[Result]):
     def __init__(self, limit: int = 8) -> None:
         if limit < 1:
             raise ValueError(f"workers should be 1 or more, not {limit}.")
-        self._limit, self._running = limit, 0
-        self._waiting: deque[threading.Thread] = deque()
+        self._limit, self._running = limit if _threads else 1, 0
+        self._waiting: deque[Callable[[], None]] = deque()
         self._outcomes: queue.Queue[tuple[Any, BaseException | None]] = queue.Queue()
 
     @property
@@ -55,9 +70,8 @@ class Workers(Generic[Result]):
             except BaseException as error:
                 self._outcomes.put((None, error))
 
-        context = contextvars.copy_context()  # so that the job knows which run it belongs to
-        self._waiting.append(threading.Thread(target=context.run, args=[job], daemon=True))
-        self._fill()
+        self._waiting.append(partial(copy_context().run, job))  # so that it knows its run
+        self._start_waiting_jobs()
 
     def next_result(self, timeout: float = float("inf")) -> Result:
         """The result of whichever job ends next, or its exception raised here."""
@@ -66,7 +80,7 @@ class Workers(Generic[Result]):
         result: Result
         result, error = self._wait(timeout)
         if error is None:
-            self._fill()
+            self._start_waiting_jobs()
             return result
         self._waiting.clear()
         while self._running and isinstance(error, Halt | Stop):
@@ -74,22 +88,23 @@ class Workers(Generic[Result]):
             error = other if other and not isinstance(other, Halt | Stop) else error
         raise error
 
-    def _fill(self) -> None:
+    def _start_waiting_jobs(self) -> None:
         while self._waiting and self._running < self._limit:
             self._running += 1
-            self._waiting.popleft().start()
+            if _threads:
+                threading.Thread(target=self._waiting.popleft(), daemon=True).start()
+            else:
+                self._waiting.popleft()()
 
     def _wait(self, timeout: float) -> tuple[Any, BaseException | None]:
         deadline = time.monotonic() + timeout
         while True:
-            try:
+            with suppress(queue.Empty):
                 outcome = self._outcomes.get(timeout=min(_POLL_SECONDS, timeout))
-            except queue.Empty:
-                if time.monotonic() >= deadline:
-                    raise TimeoutError from None
-            else:
                 self._running -= 1
                 return outcome
+            if time.monotonic() >= deadline:
+                raise TimeoutError
 
 
 def parallel_map(
@@ -106,3 +121,33 @@ def parallel_map(
         position, result = pool.next_result()
         results[position] = result
     return [results[position] for position in sorted(results)]
+
+
+def call_with_timeout(function: Callable[[], Result], seconds: float) -> Result:
+    """The function's result, or a TimeoutError. With no threads there is no time limit."""
+    worker: Workers[Result] = Workers(1)
+    worker.start(function)
+    return worker.next_result(seconds)
+
+
+@contextmanager
+def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+    """Give the variable this value inside the block."""
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def raise_if_cancelled() -> None:
+    if cancelled.get()():
+        raise LLMError("The call was cancelled.", kind="cancelled")
+
+
+def pause(seconds: float) -> None:
+    """Sleep in short naps, so that a cancelled call does not sit out its wait."""
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        raise_if_cancelled()
+        time.sleep(min(left, _POLL_SECONDS))

@@ -4,7 +4,6 @@ import ipaddress
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from .reply import LLMError
 from .secrets import remember_secret
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -18,10 +17,9 @@ def tidy_url(name: str, url: str) -> str:
     except ValueError:
         valid = False
     if not valid or not re.fullmatch(r"[!-~]+", url):
-        raise LLMError(
+        raise ValueError(
             f"{name} is not a web address. It starts with http:// or https:// and has no spaces, "
-            "as in http://localhost:11434/v1. docs/providers.md gives each provider's.",
-            kind="settings",
+            "as in http://localhost:11434/v1. docs/providers.md gives each provider's."
         )
     remember_secret(parts.password)
     for field, value in parse_qsl(parts.query):

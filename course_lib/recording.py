@@ -1,20 +1,19 @@
 """Record a real model once, and replay it for ever with no key."""
 
-from __future__ import annotations
-
 import difflib
 import hashlib
 import json
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from .jsonl import append_record, read_records
-from .reply import LLM, LLMError, Message, Reply, ToolCall, Usage, check_messages, content_of
-from .secrets import redact_all
+from ._support.files import append_record, read_records, user_path
+from ._support.secrets import redact_all
+from ._support.text import counted
+from .reply import LLM, LLMError, Model, Reply, Request, ToolCall, Usage, content_of
 
 FORMAT = 1
 NO_MODEL = "no model"  # the model of a recording that holds nothing
@@ -29,18 +28,18 @@ _FIELDS: dict[str, type] = {
 }
 
 
-class Recording:
+class Recording(Model):
     """A model that answers from a file.
 
-    A reply is found by task, method, request and occurrence, since a plain retry repeats its
-    request. With `live`, a request that is not in the file goes to that model and is added.
-    Without it, such a request raises an LLMError that shows how it differs from the nearest.
+    A reply is found by its request, and by how often that request has been made: a retry gets
+    the next reply. A request that is not in the file goes to `live`, and is added. With no
+    `live`, it raises an LLMError that shows how it differs from the nearest one.
     """
 
     def __init__(
         self, path: str | Path, task: str = "", method: str = "", live: LLM | None = None
     ) -> None:
-        self.path, self._task, self._method, self._live = Path(path), task, method, live
+        self.path, self._task, self._method, self._live = user_path(path), task, method, live
         if live is None and not self.path.is_file():
             raise LLMError(f"There is no recording at {self.path}.", "replay_miss")
         self._records = {
@@ -53,74 +52,50 @@ class Recording:
         models = {record["model"] for record in self._records.values()}
         if live is not None:
             models.add(name_of(live))
-        if live is not None and len(models) > 1:
-            raise ValueError(f"One recording cannot mix {sorted(models)}. Use another file.")
+            if len(models) > 1:
+                raise ValueError(f"One recording cannot mix {sorted(models)}. Use another file.")
         self.model_id = ", ".join(sorted(models)) or NO_MODEL
         self.label = f"{self.model_id} (recorded)"
 
-    def chat(
-        self,
-        messages: list[Message],
-        tools: list[dict[str, Any]] | None = None,
-        stop: str | Sequence[str] | None = None,
-        temperature: float | None = None,
-        max_tokens: int | None = None,
-        *,
-        on_text: Callable[[str], object] | None = None,
-    ) -> Reply:
-        check_messages(messages)
-        options: dict[str, Any] = {
-            "tools": tools or None,
-            "stop": [stop] if isinstance(stop, str) else list(stop or []) or None,
-            "temperature": None if temperature is None else float(temperature),
-            "max_tokens": max_tokens,
-        }
-        options = {name: value for name, value in options.items() if value is not None}
-
-        def ask(live: LLM) -> dict[str, Any]:
-            return asdict(live.chat(messages, **options))
-
-        saved = self._look_up({"messages": messages, **options}, ask)
+    def reply_to(self, request: Request) -> Reply:
+        options = request.as_dict()
+        messages = options.pop("messages")
+        saved = self._look_up(request.as_dict(), lambda llm: asdict(llm.chat(messages, **options)))
         calls = [ToolCall(**call) for call in saved.pop("tool_calls")]
         reply = Reply(tool_calls=calls, usage=Usage(**saved.pop("usage")), **saved)
-        if on_text and reply.text:
-            on_text(reply.text)
+        request.show(reply.text)
         return reply
 
     def remember(self, key: str, measure: Callable[[], Any]) -> Any:
         """Record and replay a JSON value that varies and reaches a prompt, such as a timing."""
         return self._look_up({"measurement": key}, lambda _: {"value": measure()})["value"]
 
-    def _look_up(
-        self, request: dict[str, Any], produce: Callable[[LLM], dict[str, Any]]
-    ) -> dict[str, Any]:
+    def _look_up(self, request: dict[str, Any], ask: Callable[[LLM], dict[str, Any]]) -> Any:
         text = json.dumps(redact_all(request), sort_keys=True)
-        digest = hashlib.sha256(text.encode("ascii")).hexdigest()[:16]
+        request, digest = json.loads(text), hashlib.sha256(text.encode("ascii")).hexdigest()[:16]
         with self._lock:
             self._seen[digest] += 1
-            key = (digest, self._seen[digest])
-        if key not in self._records:
+            occurrence = self._seen[digest]
+        if (digest, occurrence) not in self._records:
             try:
                 if self._live is None:
-                    raise LLMError(self._explain_miss(json.loads(text), *key), "replay_miss")
-                result = produce(self._live)
+                    raise LLMError(self._explain_miss(request, occurrence), "replay_miss")
+                result = ask(self._live)
             except BaseException:
                 with self._lock:
                     self._seen[digest] -= 1  # a failed call leaves no gap in the numbering
                 raise
-            record = {"task": self._task, "method": self._method, "model": self.model_id}
-            rest = {"hash": digest, "occurrence": key[1], "request": json.loads(text)}
-            self._records[key] = {**record, **rest, "result": result}
-            append_record(self.path, FORMAT, self._records[key])
-        copied: dict[str, Any] = redact_all(self._records[key]["result"])
-        return copied
+            values = (self._task, self._method, self.model_id, digest, occurrence, request, result)
+            self._records[digest, occurrence] = dict(zip(_FIELDS, values, strict=True))
+            append_record(self.path, FORMAT, self._records[digest, occurrence])
+        return redact_all(self._records[digest, occurrence]["result"])
 
-    def _explain_miss(self, request: dict[str, Any], digest: str, occurrence: int) -> str:
+    def _explain_miss(self, request: dict[str, Any], occurrence: int) -> str:
         name = self.path.name
         if occurrence > 1:
             return (
-                f"{name} holds this request {occurrence - 1} time(s), and they are used up. "
-                "Open the recording again to replay it from the start."
+                f"{name} holds this request {counted(occurrence - 1, 'time')}, and that is used "
+                "up. Open the recording again to replay it from the start."
             )
         if not self._records:
             return f"{name} holds nothing for task {self._task!r} and method {self._method!r}."
@@ -134,9 +109,6 @@ class Recording:
             "so undo the change or use get_llm(). Against the nearest (- recorded, + yours):\n"
             + "\n".join(nearest[:20])
         )
-
-    def __repr__(self) -> str:
-        return self.label
 
 
 def name_of(llm: LLM) -> str:

@@ -3,27 +3,32 @@
 import json
 import re
 from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Any
 
-from ..llm.reply import Message, content_of
 from ..parsing import Action, Finish, ParseError, parse_action
+from ..reply import Message, content_of
 
+# A Chinese label may have a few words before it, as in 原始问题 or 评审员的反馈.
 _LABELS = {
-    "question": "question|问题",
-    "observation": "observation|观察",
+    "current": "current step|当前步骤",
+    "history": "history|previous steps|历史[一-鿿]*",
+    "question": "question|[一-鿿]{0,6}问题",
+    "task": "task|requirement|(?:原始|用户|当前)?(?:任务|要求|需求)",
+    "observation": "observation|观察(?:结果)?",
     "turn": "thought|action input|action|final answer|思考|行动|最终答案",
     "answer": "answer",
-    "plan": "plan",
-    "step": "step",
-    "result": "result",
-    "draft": "draft",
-    "critique": "critique",
+    "plan": "plan|[一-鿿]{0,4}计划",
+    "step": "step|步骤",
+    "result": "result|结果",
+    "draft": "draft|(?<=[a-z] )code|code to review|[一-鿿]{0,10}(?:代码|[草初]稿)",
+    "critique": "critique|feedback|[一-鿿]{0,6}(?:反馈|意见)",
     "lesson": "lesson",
     "problem": "problem",
     "state": "so far",
 }
 _LABEL = re.compile(
-    r"[ \t*]*(?:"
+    r"[ \t*#]*(?:(?:your|original|full|previous|last|reviewer'?s?) ){0,2}?(?:"
     + "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items())
     + r") ?(?P<number>\d{0,4})\**[:：]\**",
     re.IGNORECASE,
@@ -32,6 +37,18 @@ _TOOL_LINE = re.compile(
     r"[ \t]*(?:[-*•] |\d+\. )?[`*]*([\w.-]+)[`*]*(?:[(\[].*?[)\]])?[:：] *(\S.*)"
 )
 _NOT_TOOLS = {"finish", "tools", "note", "example", "format", "rule", "rules", "important", "task"}
+
+
+@dataclass(frozen=True)
+class Dice:
+    """The mock's only source of chance. The same request and seed always roll the same."""
+
+    dials: dict[str, float] = field(default_factory=dict)
+    random: Random = field(default_factory=Random)
+    temperature: float = 0
+
+    def fault(self, dial: str) -> bool:
+        return self.random.random() < self.dials.get(dial, 0)
 
 
 @dataclass(frozen=True)
@@ -61,28 +78,34 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Request:
+class Prompt:
     instructions: str
     question: str | None  # the last `Question:`, unless it is a worked example's
     last_user_message: str
+    all_that_the_user_said: str
     tools: list[ListedTool]
+    is_native: bool  # the tools came as schemas, and not in the text
     exchanges: list[Exchange]
     blocks: list[Block]  # everything since the last worked example
     text: str  # all that was said since then, quotations included
+    dice: Dice
 
     @property
     def task(self) -> str:
-        return self.question or self.last_user_message.split("\n\n")[0]
+        """What to work on now: the current step of a plan, or else the question."""
+        step = "".join(self.texts("current")[-1:]).partition("\n")[0]
+        others = [*self.texts("task"), self.last_user_message]
+        return step or self.question or others[0].split("\n\n")[0]
 
-    def about(self, question: str, blocks: list[Block]) -> "Request":
+    def about(self, question: str, blocks: list[Block]) -> "Prompt":
         """The same request, with another question and other things known."""
         return replace(self, question=question, blocks=blocks)
 
     def texts(self, label: str) -> list[str]:
-        return [block.text for block in self.blocks if block.label == label]
+        return [block.text for block in self.blocks if block.label == label and block.text]
 
 
-def read_request(messages: list[Message], schemas: list[dict[str, Any]] | None) -> Request:
+def read_prompt(messages: list[Message], schemas: list[Any] | None, dice: Dice) -> Prompt:
     system = [m for m in messages if m["role"] in ("system", "developer")] or messages[:1]
     instructions = "\n".join(_unquoted(content_of(message)) for message in system)
     by_message = [_blocks(message) for message in messages]
@@ -91,7 +114,9 @@ def read_request(messages: list[Message], schemas: list[dict[str, Any]] | None) 
     last_said = said[-1] if said else 0
 
     places = [(i, block) for i, blocks in enumerate(by_message) for block in blocks]
-    questions = [n for n, (_, block) in enumerate(places) if block.label == "question"]
+    questions = [
+        n for n, (_, block) in enumerate(places) if block.label == "question" and block.text
+    ]
     start = questions[-1] if questions else len(places)
     after = [block for _, block in places[start + 1 :]]
     question = None
@@ -107,12 +132,15 @@ def read_request(messages: list[Message], schemas: list[dict[str, Any]] | None) 
 
     native = [ListedTool(f["name"], f.get("description", ""), f.get("parameters") or {})
               for f in (schema["function"] for schema in schemas or [])]  # fmt: skip
-    return Request(
+    return Prompt(
+        dice=dice,
         instructions=instructions,
         text="\n".join(content_of(message) for message in messages[first:]),
         question=question,
         last_user_message=content_of(messages[last_said]).strip(),
+        all_that_the_user_said="\n".join(content_of(messages[i]) for i in asked),
         tools=native or _tool_lines(instructions),
+        is_native=bool(native),
         exchanges=_text_exchanges(after) + _native_exchanges(messages[first:]),
         blocks=[b for i, b in places if i >= first or (b.role, b.label) == ("system", "lesson")],
     )
@@ -131,13 +159,17 @@ def _blocks(message: Message) -> list[Block]:
         return [Block("observation", 0, content[opening.end() :].strip(), role)]
     groups: list[tuple[str, int, list[str]]] = [("", 0, [])]
     for line in _unquoted(content).splitlines():
+        if (found := _LABEL.match(line)) and found["history"]:  # its first entry may share the line
+            groups.append(("", 0, []))
+            line = line[found.end() :].lstrip()
         found, current = _LABEL.match(line), groups[-1][0]
         label = next((name for name in _LABELS if found and found[name]), "")
         if found and label == "turn":  # a turn keeps its labels, for parse_action to read
             groups += [] if current == "turn" else [("turn", 0, [])]
             groups[-1][2].append(line)
         elif found:
-            groups.append((label, int(found["number"] or 0), [line[found.end() :]]))
+            step = groups[-1][1] if (current, label) == ("step", "result") else 0
+            groups.append((label, int(found["number"] or step), [line[found.end() :]]))
         elif current == "question" and not line.strip() and "".join(groups[-1][2]).strip():
             groups.append(("", 0, []))
         else:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-Message = dict[str, Any]
+Message = dict[str, Any]  # such as {"role": "user", "content": "Hello"}
+Schema = dict[str, Any]  # a tool, described in JSON
+OUT_OF_RANGE = "mock_out_of_range"  # the finish_reason of a request that the mock cannot follow
 
 
 @dataclass(frozen=True)
@@ -70,17 +72,75 @@ class Reply:
                 self.message["tool_calls"] = [call.as_dict() for call in self.tool_calls]
 
 
+@dataclass
+class Request:
+    """The arguments of one call to `chat`."""
+
+    messages: list[Message]
+    tools: list[Schema] | None
+    stop: str | Sequence[str] | None
+    temperature: float | None
+    max_tokens: int | None
+    on_text: Callable[[str], object] | None
+
+    @property
+    def stops(self) -> list[str]:
+        listed = [self.stop] if isinstance(self.stop, str) else self.stop or []
+        return [sequence for sequence in listed if sequence]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The request in OpenAI's words, without the options that were not given."""
+        fields = {
+            "messages": list(self.messages),
+            "tools": self.tools or None,
+            "stop": self.stops or None,
+            "temperature": None if self.temperature is None else float(self.temperature),
+            "max_tokens": self.max_tokens,
+        }
+        return {name: value for name, value in fields.items() if value is not None}
+
+    def show(self, text: str) -> None:
+        if self.on_text and text:
+            self.on_text(text)
+
+
 class LLM(Protocol):
     """Anything with this method can drive an agent."""
 
     def chat(
         self,
         messages: list[Message],
-        tools: list[dict[str, Any]] | None = None,
+        tools: list[Schema] | None = None,
         stop: str | Sequence[str] | None = None,
         temperature: float | None = None,
         max_tokens: int | None = None,
     ) -> Reply: ...
+
+
+class Model:
+    """What the course's own models share. Each adds a `label` and a `reply_to`."""
+
+    label: str
+
+    def chat(
+        self,
+        messages: list[Message],
+        tools: list[Schema] | None = None,
+        stop: str | Sequence[str] | None = None,
+        temperature: float | None = None,
+        max_tokens: int | None = None,
+        *,
+        on_text: Callable[[str], object] | None = None,
+    ) -> Reply:
+        """Ask the model for its next message. `on_text` gets the text piece by piece."""
+        _check_messages(messages)
+        return self.reply_to(Request(messages, tools, stop, temperature, max_tokens, on_text))
+
+    def reply_to(self, request: Request) -> Reply:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.label
 
 
 class LLMError(Exception):
@@ -93,6 +153,10 @@ class LLMError(Exception):
         super().__init__(message)
         self.kind = kind
         self.run: Any = None
+
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows these lines, and no traceback."""
+        return str(self).split("\n")
 
 
 def count_tokens(text: str) -> int:
@@ -109,9 +173,7 @@ def content_of(message: Message) -> str:
     return str(content)
 
 
-def estimate_usage(
-    messages: Sequence[Message], tools: Sequence[dict[str, Any]] | None, reply: Message
-) -> Usage:
+def estimate_usage(messages: list[Message], tools: list[Schema] | None, reply: Message) -> Usage:
     """The usage of one call, for a model that reports none."""
 
     def size(message: Message) -> int:
@@ -122,15 +184,7 @@ def estimate_usage(
     return Usage(sum(map(size, messages)) + schemas, size(reply), calls=1, estimated=True)
 
 
-def cut_at_stop(text: str, stop: str | Sequence[str] | None) -> str:
-    """The text before the first stop sequence."""
-    for sequence in [stop] if isinstance(stop, str) else stop or []:
-        if sequence:
-            text = text.split(sequence, 1)[0]
-    return text
-
-
-def check_messages(messages: object) -> None:
+def _check_messages(messages: object) -> None:
     """Refuse what no provider would take, and say what a request looks like."""
     example = '[{"role": "user", "content": "Hello"}]'
     if not isinstance(messages, list | tuple) or not messages:

@@ -1,16 +1,17 @@
 """Finds a .env file and reads it, however an editor or a shell saved it."""
 
-import codecs
+import difflib
 import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from .reply import LLMError
+from ..reply import LLMError
+from .files import ENCODINGS, decode
+from .text import mention_once
 
 FILE_NAMES = (".env", ".env.txt")  # Notepad adds .txt, and Explorer then hides it
 _LOOKALIKES = str.maketrans("＝＃：\u00a0\u3000“”„＂「」‘’＇`", "=#:  " + '"' * 6 + "'" * 4)
@@ -18,6 +19,17 @@ _ASSIGNMENT = re.compile(
     r"""(?:export\s+|set\s+|\$env:)? ["']?(?P<name>\w+)["']? \s* (?P<sign>[=:]?) (?P<value>.*)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PLACEHOLDER = re.compile(
+    r"""(sk-|https?://)?
+    ( <.*> | \[\D*\] | \$?\{.*\} | [x*.-]{3,} | todo | placeholder | api[-_ ]?key
+    | (your|paste|insert|enter|put|replace|change)(?:me|[-_ ]?(?:api|key|model|url)\D*|[-_ ]\D*)
+    | (?<=//)your[-_].* | .*[-_ ]here | .*(你的|您的|填|替换).* )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(value))
 
 
 def find_env_file() -> Path | None:
@@ -66,6 +78,21 @@ def read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:
     return values
 
 
+def mention_unused(env_file: Path, known: Collection[str], values: dict[str, str]) -> None:
+    """Say so when something that was typed into a file has no effect."""
+    names = names_in(env_file)
+    for name in names:
+        close = difflib.get_close_matches(name, known, n=1, cutoff=0.72)
+        misspelt = name not in known and name.startswith(("LLM", "SERP", "MODEL", "API", "BASE"))
+        if misspelt and close and close[0] not in values:
+            mention_once(f"{env_file}: {name} is not a setting. Did you mean {close[0]}?")
+    if "OPENAI_API_KEY" in names and "LLM_MODEL_ID" not in values:
+        mention_once(f"{env_file} has OPENAI_API_KEY. Set LLM_MODEL_ID too, to use a real model.")
+    twin = env_file.with_name(".env.txt")
+    if twin != env_file and twin.is_file():
+        mention_once(f"{twin} is ignored, since there is a .env beside it. Keep one of the two.")
+
+
 def _assignments(path: Path) -> Iterator[tuple[int, str, str, str]]:
     """The line number, name, sign and raw value of each line that is not a comment."""
     for number, line in enumerate(_read_lines(path), start=1):
@@ -83,19 +110,7 @@ def _read_lines(path: Path) -> list[str]:
     except OSError as error:
         message = f"{path} cannot be read ({error.strerror}). Check its permissions."
         raise LLMError(message, kind="settings") from None
-    if data.startswith((b"{\\rtf", b"PK\x03\x04")):
-        message = f"{path} was saved by a word processor. Save it again as plain text."
-        raise LLMError(message, kind="settings")
-    if data.startswith(codecs.BOM_UTF16_LE) or data[1:2] == b"\0":
-        data = data.decode("utf-16-le", "replace").encode("utf-8")
-    elif data.startswith((codecs.BOM_UTF16_BE, b"\0")):
-        data = data.decode("utf-16-be", "replace").encode("utf-8")
-    # PowerShell's >> appends UTF-16 to any file, so one file can mix encodings.
-    return [_decode(line) for line in data.replace(b"\0", b"").splitlines()]
-
-
-def _decode(line: bytes) -> str:
-    for encoding in ("utf-8", "gb18030"):
-        with suppress(UnicodeDecodeError):
-            return line.decode(encoding)
-    return line.decode("cp1252", "replace")
+    text = decode(data, ENCODINGS[:-2])  # PowerShell's >> appends UTF-16 to any file
+    if text is None or data.startswith((b"{\\rtf", b"PK\x03\x04")):
+        raise LLMError(f"{path} is not plain text. Save it again as plain text.", kind="settings")
+    return text.replace("\0", "").splitlines()

@@ -1,0 +1,110 @@
+"""A function's parameters: their JSON schema, and a model's input read as values for them."""
+
+import ast
+import inspect
+import json
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+_UNREADABLE = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
+_COMMA = r"\s*[,，]\s*"
+_THOUSANDS = r"[^\d\s,.-]\D*\d+,\d{3}\b"  # after words, 2,500 is one number
+
+
+class Parameters:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        from pydantic import ConfigDict, Field, create_model
+
+        try:
+            found = inspect.signature(function, eval_str=True).parameters.values()
+        except NameError:  # an annotation names something that is local to another function
+            found = inspect.signature(function).parameters.values()
+        self._all = [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        self.names = [p.name for p in self._all]
+        # Aliases let a parameter be called `json` or `copy`, which a pydantic field may not.
+        fields: dict[str, Any] = {
+            f"argument_{position}": (
+                Any if p.annotation is p.empty or isinstance(p.annotation, str) else p.annotation,
+                Field(... if p.default is p.empty else p.default, alias=p.name),
+            )
+            for position, p in enumerate(self._all)
+        }
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+        self._model = create_model("Arguments", __config__=config, **fields)
+
+    def schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = self._model.model_json_schema()
+        for part in [schema, *schema["properties"].values()]:
+            part.pop("title", None)  # titles repeat the names, and cost tokens
+        return schema
+
+    def bind(self, given: str | dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments by position and by name, from the first reading that fits the types."""
+        from pydantic import ValidationError
+
+        for reading in [given] if isinstance(given, dict) else self._readings(str(given).strip()):
+            try:
+                checked = self._model.model_validate(reading)
+            except ValidationError as error:
+                faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+                continue
+            values = dict(zip(self.names, dict(checked).values(), strict=True))
+            return [values.pop(p.name) for p in self._all if p.kind is p.POSITIONAL_ONLY], values
+        raise ValueError("; ".join(faults))
+
+    def _readings(self, text: str) -> Iterator[dict[str, Any]]:
+        """The ways to read the text as arguments, the likeliest first."""
+        if not self.names or not text:
+            yield {}
+            return
+        values, named = literal_arguments(text)
+        if len(values) == 1 and isinstance(values[0], dict) and not named:
+            values, named = [], values[0]
+        several = 1 < len(values) <= len(self.names) or (named and len(values) < len(self.names))
+        if several and named.keys() <= set(self.names):
+            yield dict(zip(self.names, values, strict=False)) | named
+            return
+        # Commas may part the arguments, or belong to one, as in "Paris, France".
+        fewest = max(1, sum(p.default is p.empty for p in self._all))
+        for count in range(fewest if re.search(_THOUSANDS, text) else len(self.names), fewest, -1):
+            pieces = re.split(_COMMA, text, maxsplit=count - 1)
+            if all(self._is_option(n, pieces[n], fewest) for n in range(fewest, len(pieces))):
+                yield self._named(pieces)
+        yield self._named(re.split(_COMMA, text, maxsplit=fewest - 1) if fewest > 1 else [text])
+        if len(values) == 1:  # such as a list, which only Python's own reading can give
+            yield {self.names[0]: values[0]}
+
+    def _is_option(self, position: int, piece: str, required: int) -> bool:
+        """Whether a piece may go to an optional parameter, and is not the rest of a sentence."""
+        if piece.partition("=")[0].strip() in self.names:
+            return True
+        after_sentence = required == 1 and self._all[0].annotation not in (int, float)
+        is_value = re.fullmatch(r"(?i)-?[\d.]+|true|false", piece)
+        is_text = self._all[position].annotation not in (int, float, bool)
+        return not (after_sentence or " " in piece) if is_text else bool(is_value)
+
+    def _named(self, pieces: list[str]) -> dict[str, Any]:
+        """Each piece goes to the next parameter, unless it names its own, as in `digits=1`."""
+        if len(pieces) == 1:
+            return {self.names[0]: pieces[0]}
+        arguments = {}
+        for usual, piece in zip(self.names, pieces, strict=False):
+            found = re.fullmatch(rf"({'|'.join(self.names)}) ?[=:] ?(.*)", piece, re.DOTALL)
+            name, value = found.groups() if found else (usual, piece)
+            arguments[name] = re.sub(r"""^(["'])([^"']*)\1$""", r"\2", value)
+        return arguments
+
+
+def literal_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
+    """The arguments of the call `f(text)`, if they are all JSON or Python literals."""
+    with suppress(*_UNREADABLE):
+        return [json.loads(text)], {}
+    with suppress(*_UNREADABLE), warnings.catch_warnings(action="ignore"):  # of stray backslashes
+        call = ast.parse(f"f({text})", mode="eval").body
+        if isinstance(call, ast.Call):
+            named = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
+            return [ast.literal_eval(value) for value in call.args], named
+    return [], {}

@@ -1,0 +1,69 @@
+"""Text as people save it, and JSON Lines files that survive an interrupted write."""
+
+import json
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+from .secrets import redact_all
+
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252", "utf_16_le", "utf_16_be"]
+
+
+class DamagedLine(UserWarning):
+    """One line of a stored file could not be read. The rest was."""
+
+
+def decode(content: bytes, encodings: list[str] = ENCODINGS) -> str | None:
+    """The text, in whichever of the usual encodings it was saved, or None if it is not text."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(content, cp_isolation=encodings, threshold=1).best()
+    return None if best is None else str(best)
+
+
+def user_path(path: str | Path) -> Path:
+    """The path with ~ as the home folder, unless it already exists under a folder named ~."""
+    return Path(path) if Path(path).exists() else Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def read_records(path: Path, version: int, fields: dict[str, type]) -> list[dict[str, Any]]:
+    """Every sound record, which is one with these fields. Each damaged line gets a warning."""
+    path = user_path(path)
+    records = []
+    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
+        try:
+            record = json.loads(line.decode("utf-8-sig"))
+            newer = record["format"] > version
+            sound = all(isinstance(record.get(name), kind) for name, kind in fields.items())
+        except (ValueError, TypeError, KeyError, RecursionError):
+            newer = sound = False
+        if newer:
+            raise ValueError(
+                f"{path.name} is in format {record['format']}, and this course reads up to "
+                f"format {version}. Update the course to open it."
+            )
+        if sound:
+            records.append(record)
+        elif line.strip():
+            message = f"{path.name}, line {number}, is damaged and was skipped."
+            warnings.warn(message, DamagedLine, stacklevel=3)
+    return records
+
+
+def append_record(path: Path, version: int, record: dict[str, Any]) -> None:
+    """Add one record. Several threads and processes may do so at once."""
+    from filelock import FileLock
+
+    path = user_path(path)
+    text = json.dumps({"format": version, **redact_all(record)}, ensure_ascii=False)
+    line = text.encode("utf-8", "backslashreplace") + b"\n"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f".{path.name}.lock")), path.open("a+b", buffering=0) as file:
+        if file.seek(0, os.SEEK_END):
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":  # a write was cut off: keep its remains off our line
+                line = b"\n" + line
+        file.write(line)
+        os.fsync(file.fileno())
