@@ -8,11 +8,14 @@ It uses the standard library alone, and syntax that an old Python can read far e
 say that it is too old.
 """
 
+import ast
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
@@ -20,6 +23,22 @@ ROOT = Path(os.path.realpath(__file__)).parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / "Scripts" / "python.exe" if os.name == "nt" else VENV / "bin" / "python"
 STAMP = VENV / "course-installed.txt"  # written last, so an interrupted install has none
+PIP = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
+PACKAGES = ["-c", "constraints.txt", "-e", ".[test]"]
+LONGEST_INSTALLED_PATH = 155  # characters, below .venv
+# Settings of pip's, and how uv takes each.
+UV_FLAGS = {
+    "index-url": "--index-url",
+    "extra-index-url": "--extra-index-url",
+    "find-links": "--find-links",
+    "trusted-host": "--allow-insecure-host",
+    "constraint": "--constraint",
+}
+UV_VARIABLES = {
+    "cert": ["SSL_CERT_FILE"],
+    "client-cert": ["SSL_CLIENT_CERT"],
+    "proxy": ["HTTP_PROXY", "HTTPS_PROXY"],
+}
 TESTS = ["--nbval-lax", "--nbval-current-env", "--nbval-cell-timeout", "60"]
 IN_PARALLEL = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadscope"]
 NO_VENV = (
@@ -68,17 +87,69 @@ def can_update() -> bool:
     return here and STAMP.exists() and PYTHON.exists()
 
 
+def check_path_length() -> None:
+    """Windows refuses a path of over 260 characters, unless long paths have been turned on."""
+    probe = VENV / ("x" * LONGEST_INSTALLED_PATH)
+    try:
+        probe.touch()
+        probe.unlink()
+    except OSError:
+        sys.exit(
+            "The path of this folder is too long for some of the files that go in it: {}\n"
+            "Move it to a shorter one, such as C:\\agent-course, and run this again.".format(ROOT)
+        )
+
+
+def pip_settings() -> "dict[str, str]":
+    """From pip's files and its variables, with the one that pip would use for each name."""
+    listed = subprocess.run(PIP + ["config", "list"], capture_output=True, text=True).stdout
+    settings = {}
+    for section in ("global", "install", ":env:"):
+        for name, value in re.findall(r"(?m)^{}\.([\w-]+)=(.*)$".format(section), listed):
+            settings[name] = ast.literal_eval(value)
+    return settings
+
+
+def install_with_uv() -> bool:
+    """uv is several times as fast as pip. It does not read pip's settings, so they are passed on."""
+    quietly = partial(subprocess.call, cwd=str(ROOT), stderr=subprocess.DEVNULL)  # pip will say why
+    get_uv = [
+        "install",
+        "--quiet",
+        "--retries=1",
+        "--only-binary=uv",
+        "-c",
+        "constraints.txt",
+        "uv",
+    ]
+    if quietly(PIP + get_uv) != 0:
+        return False
+    command = [str(PYTHON), "-m", "uv", "pip", "install", "--quiet", "--python", str(PYTHON)]
+    command += ["--no-config", "--no-cache", "--system-certs", "--index-strategy=unsafe-best-match"]
+    environment = dict(os.environ)
+    for name, value in pip_settings().items():
+        if name in UV_FLAGS:
+            command += ["{}={}".format(UV_FLAGS[name], each) for each in value.split()]
+        elif name == "no-index" and value.lower() in ("1", "y", "yes", "t", "true", "on"):
+            command.append("--no-index")
+        environment.update(dict.fromkeys(UV_VARIABLES.get(name, []), value))
+    return quietly(command + PACKAGES, env=environment) == 0
+
+
 def install() -> None:
-    print("Setting up the course in .venv. This needs the network and takes a few minutes, once.")
+    print("Setting up the course in .venv. This needs the network, and happens only once.")
     sys.stdout.flush()
     if can_update():
         STAMP.unlink()
     else:
         make_environment()
-    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--quiet"]
-    if subprocess.call(pip + ["-c", "constraints.txt", "-e", ".[test]"], cwd=str(ROOT)) != 0:
+    check_path_length()
+    pip = PIP + ["install", "--quiet"] + PACKAGES
+    if not install_with_uv() and subprocess.call(pip, cwd=str(ROOT)) != 0:
         sys.exit(
-            "The install failed; pip's reason is above. Check the network, and run this again."
+            "The install failed; pip's reason is above. Check the network, and run this again.\n"
+            "If it speaks of a certificate, and this is python.org's Python on a Mac, first run "
+            "Install Certificates.command, in the Python folder under Applications."
         )
     STAMP.write_bytes(fingerprint().encode())
 

@@ -128,36 +128,43 @@ def doctor() -> None:
 
 
 @app.command()
+def evidence(record: Annotated[bool, flag("--record", "Record those again.")] = False) -> None:
+    """For authors: list the shipped results that are older than the prompts."""
+    from .evaluation.command import review_evidence
+
+    review_evidence(record)
+
+
+@app.command()
 def build(
     only: Annotated[list[str] | None, typer.Argument(help="Execute just these: 02 03")] = None,
     check: Annotated[bool, flag("--check", "Write nothing; fail on drift.")] = False,
-    execute: Annotated[bool, flag("--execute", "Also refresh the saved outputs.")] = False,
+    execute: Annotated[bool, flag("--execute", "Also run the lessons, for their outputs.")] = False,
     record: Annotated[bool, flag("--record", "Execute, recording what is missing.")] = False,
 ) -> None:
-    """For authors: regenerate exercises/ and course_lib/agents/ from their sources."""
+    """For authors: regenerate the exercises, the agents and the tables from their sources."""
     from .build import build as write_generated
     from .build import stale_files
-    from .build.execute import refresh_outputs
+    from .build.execute import check_outputs, refresh_outputs
 
     root = Path.cwd()
-    if check and (execute or record):
-        raise CourseError("--check writes nothing, so it cannot go with --execute or --record.")
+    if check and record:
+        raise CourseError("--check writes nothing, so it cannot go with --record.")
     if only and not (execute or record):
         raise CourseError("Naming lessons makes sense only with --execute or --record.")
+    lessons = [p for p in sorted(root.glob("notebooks/*.ipynb")) if execute or record]
+    if unknown := [n for n in only or [] if not any(p.name.startswith(n) for p in lessons)]:
+        raise CourseError(f"No lesson's name starts with {unknown[0]}.")
     for path in [] if check else write_generated(root):
         print(f"wrote {path.relative_to(root)}")
-    lessons = [p for p in sorted(root.glob("notebooks/*.ipynb")) if execute or record]
-    if unknown := [
-        name for name in only or [] if not any(p.name.startswith(name) for p in lessons)
-    ]:
-        raise CourseError(f"No lesson's name starts with {unknown[0]}.")
-    for path in lessons:
-        if path.name.startswith(tuple(only or [""])):
-            if record and path.name.startswith("11_"):  # the lesson that shows the comparisons
-                from .evaluation.command import record_comparisons
-
-                record_comparisons()
-            print(f"running {path.relative_to(root)}", flush=True)
+    for path in (path for path in lessons if path.name.startswith(tuple(only or [""]))):
+        if record and path.name.startswith("11_"):  # the lesson that shows the comparisons
+            evidence(record=True)
+            write_generated(root)
+        print(f"running {path.relative_to(root)}", flush=True)
+        if check:
+            check_outputs(path)
+        else:
             refresh_outputs(path, record)
     if stale := stale_files(root):
         names = "".join(f"\n  {path.relative_to(root)}" for path in stale)

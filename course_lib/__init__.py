@@ -1,5 +1,6 @@
 """A model, a mock, tools and a way to see a run. README.md gives the reading order."""
 
+from ._support.moved import keep_old_paths
 from .connect import get_llm, recorded
 from .mock import MockLLM, ScriptedLLM
 from .recording import Recording
@@ -9,6 +10,7 @@ from .views.picture import draw_run
 
 # The views import Run, so Run cannot import them. The two are joined here.
 Run.draw = draw_run  # type: ignore[method-assign, assignment]
+keep_old_paths()
 
 __all__ = [
     "Event",

@@ -31,7 +31,7 @@ from ._support.threads import (
     use_threads,
 )
 from .reply import LLM, OUT_OF_RANGE, LLMError, Message, Reply
-from .tools.toolbox import Call, Toolbox, Tools, is_error, tool_caller
+from .tools.toolbox import Call, Caller, Toolbox, Tools, is_error, tool_caller
 from .trace import Event, Run
 
 __all__ = [
@@ -225,8 +225,8 @@ class _SupervisedTools(Toolbox):
 
     def call(self, name: str, given: str | dict[str, Any] = "") -> str:
         # The toolbox that was given may have a `call` of its own, but knows nothing added since.
-        call = super().call if name in self and name not in self._given else self._given.call
-        caller = tool_caller.get(self._supervisor.call_tool)
+        call: Call = super().call if name in self and name not in self._given else self._given.call
+        caller: Caller | None = tool_caller.get(self._supervisor.call_tool)
         return caller(call, name, given) if caller else call(name, given)
 
 

@@ -12,7 +12,9 @@ def generated_files(root: Path) -> dict[Path, str]:
         raise CourseError(f"{root} has no solutions/ with notebooks in it. Run build beside one.")
     files = handouts(root)
     if (root / "course_lib").is_dir():  # a teacher's edition has exercises only
-        files |= exported_modules(root)
+        from .tables import pages_with_tables  # grading imports this package, and needs no agents
+
+        files |= exported_modules(root) | pages_with_tables(root)
     return files
 
 

@@ -1,6 +1,7 @@
 """Measuring methods: task suites, public data and metrics. docs/comparing.md is the manual."""
 
-from .comparing import compare, recorded_comparison, replay
+from .comparing import compare
+from .evidence import recorded_comparison, replay
 from .metrics import interval
 from .report import Comparison
 

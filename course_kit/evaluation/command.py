@@ -1,4 +1,4 @@
-"""`agent-course compare` in a terminal, and the recording of the comparisons that ship."""
+"""`agent-course compare` and `agent-course evidence` in a terminal."""
 
 import re
 import sys
@@ -8,10 +8,12 @@ from pathlib import Path
 from course_lib import LLMError, MockLLM, get_llm
 from course_lib.llm import LLM
 from course_lib.llm.settings import load_settings
+from course_lib.recording import name_of
 
 from ..files import CourseError
-from .comparing import RECORDED, SHIPPED, compare, usual_folder
-from .report import REPORT, SUMMARY, Comparison
+from .comparing import compare, usual_folder
+from .evidence import older_rows, record_row
+from .report import REPORT, Comparison
 
 _GO_ON = "The calls so far are kept: run the same command to go on."
 
@@ -32,7 +34,7 @@ def run_comparison(
         raise CourseError("Choose one of --recorded and --mock.")
     llm = MockLLM() if mock else None if recorded else _real_model()
     if llm is None:
-        print("Replaying the course's recordings of a real model. No call is made.", flush=True)
+        print("Showing the course's recordings of a real model. No call is made.", flush=True)
     folder = out or usual_folder(suite, llm)
     confirm = None if mock else lambda: _may_spend(yes)
     try:
@@ -86,11 +88,18 @@ def _in_columns(comparison: Comparison) -> str:
     return "\n".join([*lines, "", *(textwrap.fill(note, 100) for note in comparison.notes())])
 
 
-def record_comparisons() -> None:
-    """For authors: ask the configured model for whatever the shipped recordings lack."""
-    if (llm := _real_model()) is None:
-        raise CourseError("Recording needs a real model: set LLM_MODEL_ID.")
-    for suite, limit in RECORDED.items():
-        compare(suite, None, llm, out=SHIPPED / suite, limit=limit, jobs=1)
-        for name in (REPORT, SUMMARY):
-            (SHIPPED / suite / name).unlink()
+def review_evidence(record: bool) -> None:
+    """For authors: list the shipped rows that are older than the code, or record them again."""
+
+    def connect(model: str) -> LLM:
+        llm = _real_model()
+        if llm is None or name_of(llm) != model:
+            raise CourseError(f"The rest needs new replies from {model}. Set LLM_MODEL_ID to it.")
+        return llm
+
+    for suite, method in (rows := older_rows()):
+        print(f"{suite} under {method} is older than the code.", flush=True)
+        for task in record_row(suite, method, connect) if record else []:
+            print(f"  {task} is up to date.", flush=True)
+    if record or not rows:
+        print("Every shipped result was recorded with today's prompts.")

@@ -1,4 +1,4 @@
-"""Methods against each other on one suite, and the recordings of this that ship with the course."""
+"""Methods against each other on one suite."""
 
 import re
 import sys
@@ -7,13 +7,14 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from course_lib import Run
+from course_lib._support.files import user_path
 from course_lib.llm import LLM
 from course_lib.recording import name_of
 from course_lib.runtime import Agent
 from course_lib.tools import default_tools
 
 from ..files import CourseError
+from .evidence import recorded_suite, saved_comparison
 from .methods import MAX_CALLS, Method, choose_methods
 from .outcomes import RESULTS, Outcome, keep_outcome, read_outcomes
 from .own_file import read_suite
@@ -21,8 +22,6 @@ from .report import REPORT, SUMMARY, Comparison, write_report
 from .running import Runner
 from .suites import SUITES, Suite, Task
 
-SHIPPED = Path(__file__).parent / "recorded"
-RECORDED = {"words": 20, "hops": 20, "functions": 20, "game24": 5}  # how many tasks of each
 _USUAL_LIMIT = 20  # of a built-in suite, since all of GSM8K would be a large bill
 
 
@@ -39,35 +38,32 @@ def compare(
 ) -> Comparison:
     """Run the methods, and the two baselines, on a suite or on a file of questions and answers.
 
-    With no `llm`, the shipped recordings are replayed. With one, every call is kept in `out`, so
+    With no `llm`, the shipped results are shown. With one, every call is kept in `out`, so
     running this again pays only for what is missing. `confirm` is asked before the first call.
     """
     if jobs < 1 or (limit is not None and limit < 1):
         raise CourseError("The limit and the number of jobs must each be 1 or more.")
-    if llm:
-        chosen, model = _suite(suite, limit, tools), name_of(llm)
-    else:
-        chosen = _recorded_suite(suite, limit, tools)
-        model = recorded_comparison(chosen.name).model
-    known = choose_methods(chosen, methods)
-    folder = Path(out) if out else usual_folder(suite, llm)
-    kept = _kept_outcomes(folder, model) if llm or out else {}
-    runner = Runner(chosen, known, folder if llm else SHIPPED / chosen.name, llm)
+    folder = user_path(out) if out else usual_folder(suite, llm)
+    if llm is None:
+        comparison = _from_recordings(suite, methods, limit, tools)
+        if out:
+            kept = _kept_outcomes(folder, comparison.model)
+            for outcome in comparison.outcomes:
+                _keep_if_new(folder, kept, outcome)
+            write_report(comparison, folder)
+        return comparison
 
+    chosen, model = _suite(suite, limit, tools), name_of(llm)
+    known, kept = choose_methods(chosen, methods), _kept_outcomes(folder, model)
+    runner = Runner(chosen, known, folder, llm)
     pairs = [(method, task) for method in known for task in chosen.tasks]
     found = {(method, task.id): runner.replayed(method, task) for method, task in pairs}
     work = {m: [task for task in chosen.tasks if not found[m, task.id]] for m in known}
 
     def keep(outcome: Outcome) -> None:
         found[outcome.method, outcome.task] = outcome
-        if (llm or out) and kept.get((outcome.method, outcome.task)) != outcome:
-            keep_outcome(folder, outcome)
+        _keep_if_new(folder, kept, outcome)
 
-    if llm is None and (missing := [method for method in work if work[method]]):
-        raise CourseError(
-            f"The recordings of {chosen.name} do not hold all the calls of {missing[0]}. "
-            "To run it, connect a model: docs/providers.md says how."
-        )
     for outcome in filter(None, list(found.values())):
         keep(outcome)
     if any(work.values()):
@@ -76,9 +72,13 @@ def compare(
             raise CourseError("Nothing was run.")
         _run_with_progress(runner, work, jobs, keep)
     comparison = Comparison(chosen, model, list(filter(None, found.values())))
-    if llm or out:
-        write_report(comparison, folder)
+    write_report(comparison, folder)
     return comparison
+
+
+def _keep_if_new(folder: Path, kept: dict[tuple[str, str], Outcome], outcome: Outcome) -> None:
+    if kept.get((outcome.method, outcome.task)) != outcome:
+        keep_outcome(folder, outcome)
 
 
 def usual_folder(suite: str | Path, llm: LLM | None) -> Path:
@@ -89,8 +89,8 @@ def usual_folder(suite: str | Path, llm: LLM | None) -> Path:
 def _suite(name: str | Path, limit: int | None, tools: Sequence[str] | None) -> Suite:
     if isinstance(name, str) and name in SUITES:
         suite, limit = SUITES[name](), limit or _USUAL_LIMIT
-    elif Path(name).is_file():
-        suite = read_suite(Path(name))
+    elif user_path(name).is_file():
+        suite = read_suite(user_path(name))
     else:
         raise CourseError(f"{name} is not a file, nor one of the suites: {', '.join(SUITES)}.")
     if tools:
@@ -101,15 +101,19 @@ def _suite(name: str | Path, limit: int | None, tools: Sequence[str] | None) -> 
     return replace(suite, tasks=suite.tasks[:limit])
 
 
-def _recorded_suite(
-    name: str | Path, limit: int | None = None, tools: Sequence[str] | None = None
-) -> Suite:
-    if not isinstance(name, str) or name not in RECORDED:
+def _from_recordings(
+    suite: str | Path,
+    methods: Sequence[str | Agent] | None,
+    limit: int | None,
+    tools: Sequence[str] | None,
+) -> Comparison:
+    usual = recorded_suite(suite)
+    if tools and not (usual.needs_tools and tuple(tools) == usual.tools):
         raise CourseError(
-            f"There are recordings of {', '.join(RECORDED)}, and none of {name}. "
-            "Anything else needs a model: docs/providers.md says how to connect one."
+            f"{usual.name} was not recorded with these tools. "
+            "To run it, connect a model: docs/providers.md says how."
         )
-    return _suite(name, min(limit or RECORDED[name], RECORDED[name]), tools)
+    return saved_comparison(suite, list(choose_methods(usual, methods)), limit)
 
 
 def _kept_outcomes(folder: Path, model: str) -> dict[tuple[str, str], Outcome]:
@@ -145,23 +149,3 @@ def _run_with_progress(
             keep(outcome)
             bar.set_description(outcome.method, refresh=False)
             bar.update()
-
-
-def recorded_comparison(suite: str) -> Comparison:
-    """What `compare(suite)` gives, read from its saved results instead of replayed."""
-    chosen, kept = _recorded_suite(suite), read_outcomes(SHIPPED / suite)
-    pairs = [(method, task.id) for method in chosen.methods for task in chosen.tasks]
-    if not kept.keys() >= set(pairs):
-        raise CourseError(f"Some recordings of {suite} are missing. Install the course again.")
-    outcomes = [kept[pair] for pair in pairs]
-    return Comparison(chosen, outcomes[0].model, outcomes)
-
-
-def replay(task: str, method: str) -> Run:
-    """One run from the shipped recordings, such as replay("hops-01", "react")."""
-    suite = _recorded_suite(task.rpartition("-")[0] or task)
-    tasks = {each.id: each for each in suite.tasks}
-    if task not in tasks:
-        raise CourseError(f"The recorded tasks of {suite.name} are {min(tasks)} to {max(tasks)}.")
-    runner = Runner(suite, choose_methods(suite, [method]), SHIPPED / suite.name, None)
-    return runner.run(method, tasks[task])

@@ -7,7 +7,7 @@ from typing import Any
 from course_lib import Run, agents
 from course_lib.llm import LLM
 from course_lib.runtime import Agent, repeatable
-from course_lib.tools import default_tools
+from course_lib.tools import Toolbox, default_tools
 
 from ..files import CourseError
 from .answers import run_tests
@@ -88,9 +88,12 @@ def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[s
     return chosen
 
 
+def tools_for(method: Method, suite: Suite) -> Toolbox | None:
+    return default_tools().only(*suite.tools) if method.acts or suite.needs_tools else None
+
+
 def attempt(method: Method, suite: Suite, task: Task, llm: LLM) -> Run:
-    tools = default_tools().only(*suite.tools) if method.acts or suite.needs_tools else None
-    options = method.options(suite, task, llm)
+    tools, options = tools_for(method, suite), method.options(suite, task, llm)
     return method.agent(task.question, llm, tools, max_calls=MAX_CALLS, **options)
 
 

@@ -1,7 +1,7 @@
 """What came of one method on one task, and the file in which a comparison keeps that."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import get_type_hints
 
@@ -31,6 +31,9 @@ class Outcome:
     prompt_tokens: int
     completion_tokens: int
     estimated: bool  # the provider did not count the tokens
+    # Only the shipped comparisons have these: the day of the calls, and the prompts' fingerprint.
+    date: str = field(default="", compare=False)
+    prompts: str = field(default="", compare=False)
 
     @property
     def tokens(self) -> int:
@@ -52,10 +55,15 @@ def looped(run: Run) -> bool:
 def read_outcomes(folder: Path) -> dict[tuple[str, str], Outcome]:
     """By method and task. A later line replaces an earlier one, as when an error is tried again."""
     fields = get_type_hints(Outcome)
-    records = read_records(folder / RESULTS, FORMAT, fields)
-    outcomes = (Outcome(**{name: record[name] for name in fields}) for record in records)
+    required = {name: kind for name, kind in fields.items() if not hasattr(Outcome, name)}
+    records = read_records(folder / RESULTS, FORMAT, required)
+    outcomes = (Outcome(**{name: r[name] for name in fields if name in r}) for r in records)
     return {(outcome.method, outcome.task): outcome for outcome in outcomes}
 
 
 def keep_outcome(folder: Path, outcome: Outcome) -> None:
-    append_record(folder / RESULTS, FORMAT, asdict(outcome))
+    append_record(
+        folder / RESULTS,
+        FORMAT,
+        {k: v for k, v in asdict(outcome).items() if v or not hasattr(Outcome, k)},
+    )

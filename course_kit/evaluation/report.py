@@ -24,6 +24,7 @@ class Comparison:
     suite: Suite
     model: str
     outcomes: list[Outcome]
+    older: frozenset[str] = frozenset()  # the methods whose prompts have changed since
 
     def of(self, method: str) -> list[Outcome]:
         """One method's outcomes, in the order of the tasks."""
@@ -53,12 +54,23 @@ class Comparison:
             )
         if any(outcome.estimated for outcome in self.outcomes):
             notes.append("The tokens are estimated, since the model did not count them.")
-        return notes
+        return notes + self.dating()
+
+    def dating(self) -> list[str]:
+        """When it was recorded, if that is known, and whether it is older than the code."""
+        days = sorted({outcome.date for outcome in self.outcomes} - {""})
+        span = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
+        older = "† Older than the code: a prompt has changed since."
+        return [f"Recorded {span}, on {self.model}."] * bool(days) + [older] * bool(self.older)
+
+    def signs(self, method: str) -> str:
+        """Those that point to its notes."""
+        return "*" * self.summaries[method].saw_gold + "†" * (method in self.older)
 
     def rows(self) -> list[dict[str, str]]:
         summaries = self.summaries.values()
         with_errors = any(summary.errors for summary in summaries)
-        return [_row(summary, with_errors) for summary in summaries]
+        return [_row(summary, self.signs(summary.method), with_errors) for summary in summaries]
 
     def table(self) -> Picture:
         return table(self.rows(), " ".join(self.notes()))
@@ -73,7 +85,7 @@ class Comparison:
         return self.table().text
 
 
-def _row(summary: Summary, with_errors: bool) -> dict[str, str]:
+def _row(summary: Summary, signs: str, with_errors: bool) -> dict[str, str]:
     figures = {
         "right": f"{summary.right}/{summary.tasks}",
         "success": f"{summary.success:.0%}",
@@ -85,7 +97,7 @@ def _row(summary: Summary, with_errors: bool) -> dict[str, str]:
         "tokens": f"{summary.tokens:,.0f}",
     }
     return {
-        "method": summary.method + "*" * summary.saw_gold,
+        "method": summary.method + signs,
         **(figures if summary.tasks else dict.fromkeys(figures, "-")),
         **({"errors": str(summary.errors)} if with_errors else {}),
     }

@@ -2,7 +2,9 @@
 
 import json
 import os
+import tempfile
 import warnings
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +62,15 @@ def append_record(path: Path, version: int, record: dict[str, Any]) -> None:
     text = json.dumps({"format": version, **redact_all(record)}, ensure_ascii=False)
     line = text.encode("utf-8", "backslashreplace") + b"\n"
     path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f".{path.name}.lock")), path.open("a+b", buffering=0) as file:
+    with FileLock(_lock_file()), path.open("a+b", buffering=0) as file:
         if file.seek(0, os.SEEK_END):
             file.seek(-1, os.SEEK_END)
             if file.read(1) != b"\n":  # a write was cut off: keep its remains off our line
                 line = b"\n" + line
         file.write(line)
         os.fsync(file.fileno())
+
+
+def _lock_file() -> Path:
+    """One for each user, and out of sight: one beside each file would litter their folders."""
+    return Path(tempfile.gettempdir(), f"agent-course-{zlib.crc32(bytes(Path.home())):x}.lock")

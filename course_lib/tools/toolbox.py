@@ -60,9 +60,10 @@ class Tool:
 ToolLike = Tool | Callable[..., Any]
 Tools = Iterable[ToolLike] | Mapping[str, ToolLike] | None
 Call = Callable[[str, str | dict[str, Any]], str]  # (a tool's name, its input) -> an observation
+Caller = Callable[[Call, str, str | dict[str, Any]], str]  # makes such a call for you
 
 # While an agent runs, it puts a function here. Every call, to any Toolbox, then goes through it.
-tool_caller: ContextVar[Callable[[Call, str, Any], str] | None] = ContextVar("tool_caller")
+tool_caller: ContextVar[Caller | None] = ContextVar("tool_caller")
 
 
 def is_error(observation: str) -> bool:

@@ -55,3 +55,12 @@ def test_a_failure_says_what_to_download_and_where_to_put_it(original):
     cached(FILE).parent.mkdir(parents=True)
     cached(FILE).write_bytes(b"genuine")
     assert fetch(FILE) == b"genuine"
+
+
+def test_a_python_with_no_certificates_is_told_where_to_get_them(monkeypatch):
+    def unverified(source, path):
+        raise OSError("[SSL: CERTIFICATE_VERIFY_FAILED] unable to get local issuer certificate")
+
+    monkeypatch.setattr("course_kit.evaluation.downloads._read", unverified)
+    with pytest.raises(CourseError, match="Install Certificates.command"):
+        fetch(PublicFile("a/b/c/d.txt", "0" * 64))

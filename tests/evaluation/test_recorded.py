@@ -1,30 +1,74 @@
-"""The shipped comparisons. If one fails here, a prompt has changed: see docs/writing-a-lesson.md."""
+"""The shipped comparisons are dated evidence: a changed prompt marks them, and breaks nothing."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from course_kit.cli import app
-from course_kit.evaluation import compare, recorded_comparison, replay
-from course_kit.evaluation.comparing import RECORDED
+from course_kit.evaluation import compare, evidence, recorded_comparison, replay
+from course_kit.evaluation.evidence import RECORDED, SHIPPED, older_rows, record_row
+from course_kit.evaluation.methods import METHODS, handed_in
+from course_kit.evaluation.running import Runner
 from course_kit.files import CourseError
-from course_lib.agents import lesson03
+from course_lib import MockLLM
+from course_lib.agents import lesson03, lesson05
+from course_lib.tools import calculate
 
 
 @pytest.mark.parametrize("suite", RECORDED)
-def test_every_run_replays_to_its_saved_result(suite):
+def test_each_result_is_what_its_trace_earns_and_what_its_calls_replay_to(suite):
     saved = recorded_comparison(suite)
-    assert compare(suite).outcomes == saved.outcomes
+    tasks = {task.id: task for task in saved.suite.tasks}
     assert len(saved.outcomes) == RECORDED[suite] * len(saved.suite.methods)
     assert {outcome.model for outcome in saved.outcomes} == {"smollm2-instruct:1.7b-q8"}
+    replayer = Runner(saved.suite, METHODS, SHIPPED / suite, None)
+    for outcome in saved.outcomes:
+        run = replay(outcome.task, outcome.method)
+        assert (run.stop_reason, run.usage.total_tokens) == (outcome.stop_reason, outcome.tokens)
+        if outcome.method not in saved.older:
+            assert replayer.replayed(outcome.method, tasks[outcome.task]) == outcome
+        elif answer := handed_in(run):
+            assert tasks[outcome.task].is_right(answer) == (outcome.status == "right")
     assert not list(Path().iterdir())
 
 
-def test_a_changed_prompt_makes_the_recording_stale(monkeypatch):
+def test_a_changed_prompt_marks_its_rows_and_they_still_show(monkeypatch):
+    before, trace, were_older = compare("hops"), str(replay("hops-01", "react")), older_rows()
+    monkeypatch.setattr(lesson05, "STEP_PROMPT", lesson05.STEP_PROMPT + " Please.")
+    after = compare("hops")
+    assert after.outcomes == before.outcomes and str(replay("hops-01", "react")) == trace
+    assert after.older - before.older == {"plan_and_solve", "plan_and_execute"} - before.older
+    assert "plan_and_solve† |" in repr(after) and "† Older than the code" in repr(after)
+    listed = CliRunner().invoke(app, ["evidence"]).output
+    assert "words under plan_and_solve is older" in listed
+    assert ("hops under react" in listed) == (("hops", "react") in were_older)
+
+
+def test_a_changed_tool_marks_only_the_rows_that_were_given_it(monkeypatch):
+    before = recorded_comparison("words").older
+    monkeypatch.setattr(calculate, "__doc__", "Does sums.")
+    assert recorded_comparison("words").older == before | {"react", "tool_calling"}
+
+
+def test_only_an_older_row_is_recorded_again(monkeypatch, tmp_path):
+    shutil.copytree(SHIPPED / "game24", tmp_path / "game24")
+    monkeypatch.setattr(evidence, "SHIPPED", tmp_path)
     monkeypatch.setattr(lesson03, "RULES", lesson03.RULES + " Please.")
-    with pytest.raises(CourseError, match="do not hold all the calls of react"):
-        compare("hops", ["react"], limit=1)
+    before, llm = recorded_comparison("game24"), MockLLM()
+    llm.model_id = before.model
+    assert len(list(record_row("game24", "react", lambda model: llm))) == 5
+    after = recorded_comparison("game24")
+    assert after.older == before.older - {"react"} != before.older
+    assert after.of("direct") == before.of("direct")
+    assert replay("game24-01", "react").stop_reason == "mock_out_of_range"
+    # Its code can reach that prompt, but its runs never did, so no model is needed.
+    assert len(list(record_row("game24", "direct", None))) == 5
+
+
+def test_a_saved_search_draws_its_tree():
+    assert "states scored" in str(replay("game24-03", "tree_of_thoughts"))
 
 
 def test_one_run_replays_with_its_trace():

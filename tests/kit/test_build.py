@@ -3,6 +3,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from course_kit.build import build, stale_files
+from course_kit.build.execute import check_outputs, refresh_outputs
 from course_kit.files import CourseError
 
 ANSWER = "def f():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"
@@ -82,3 +83,22 @@ def test_a_solution_that_would_leak_is_refused(root, source, cause):
     write(root / "solutions/02_b.ipynb", new_code_cell(source))
     with pytest.raises(CourseError, match=cause):
         build(root)
+
+
+def test_saved_outputs_that_a_fresh_run_would_not_show_are_found(tmp_path):
+    path, word = tmp_path / "01_a.ipynb", tmp_path / "word.txt"
+    timed = new_code_cell("import time; print('took', time.time())", metadata={"tags": ["timed"]})
+    write(path, timed, new_code_cell("print(open('word.txt').read())"))
+    word.write_text("83", encoding="utf-8")
+    refresh_outputs(path)
+    check_outputs(path)
+    word.write_text("84", encoding="utf-8")
+    with pytest.raises(CourseError, match=r"(?s)cell 2.*-83.*\+84"):
+        check_outputs(path)
+
+
+def test_a_table_of_results_that_was_edited_is_found(root):
+    page = root / "README.md"
+    page.write_text("<!-- table: game24 -->\n| 5/5 |\n<!-- end of table -->", encoding="utf-8")
+    assert build(root) == [page]
+    assert "| direct | 0/5 |" in page.read_text(encoding="utf-8").replace("†", "")

@@ -2,6 +2,7 @@ import importlib.util
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from answers import ROOT
@@ -16,13 +17,17 @@ def run(tmp_path, monkeypatch):
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     module.log, module.pip_outcomes = [], []
+    module.uv_calls, module.uv_status, module.settings = [], 1, ""
 
     def create(folder, **options):
         module.log.append("venv")
         module.PYTHON.parent.mkdir()
         module.PYTHON.touch()
 
-    def pip(command, cwd):
+    def pip(command, cwd, **options):
+        if "uv" in command:  # getting it, or running it
+            module.uv_calls.append((command, options.get("env")))
+            return module.uv_status
         module.log.append("pip")
         outcome = module.pip_outcomes.pop() if module.pip_outcomes else 0
         if outcome is KeyboardInterrupt:
@@ -31,6 +36,7 @@ def run(tmp_path, monkeypatch):
 
     monkeypatch.setattr("venv.create", create)
     monkeypatch.setattr("subprocess.call", pip)
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: SimpleNamespace(stdout=module.settings))
     monkeypatch.setattr(module, "hand_over", lambda command: module.log.append(command[2:4]))
     return module
 
@@ -83,3 +89,30 @@ def test_a_folder_that_run_py_did_not_make_is_not_erased(run):
     with pytest.raises(SystemExit, match="Move it away"):
         run.main([])
     assert (run.VENV / "notes.txt").exists()
+
+
+def test_uv_installs_from_wherever_pip_would(run):
+    run.uv_status = 0
+    run.settings = (
+        ":env:.index-url='http://mirror.invalid/simple'\n:env:.no-index='1'\n"
+        "global.index-url='http://overruled.invalid'\nglobal.cert='C:\\\\ca.pem'\n"
+        "install.find-links='\\nwheelhouse\\nmore'\ndownload.trusted-host='unused.invalid'\n"
+    )
+    run.main([])
+    command, environment = run.uv_calls[-1]
+    assert "pip" not in run.log and environment["SSL_CERT_FILE"] == "C:\\ca.pem"
+    assert sorted(
+        flag for flag in command if flag.startswith(("--index-u", "--f", "--no-i", "--a"))
+    ) == [
+        "--find-links=more",
+        "--find-links=wheelhouse",
+        "--index-url=http://mirror.invalid/simple",
+        "--no-index",
+    ]
+
+
+def test_a_path_that_is_too_long_is_named_before_the_install(run):
+    run.LONGEST_INSTALLED_PATH = 5000
+    with pytest.raises(SystemExit, match="too long"):
+        run.main([])
+    assert run.log == ["venv"]

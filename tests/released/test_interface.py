@@ -77,3 +77,18 @@ def test_its_lessons_and_solutions_run_unchanged(released):
         encoding="utf-8",
     )
     assert result.returncode == 0, result.stdout[-5000:]
+
+
+def test_modules_that_have_moved_are_still_found_where_they_were():
+    from course_lib.llm.recording import Recording
+    from course_lib.llm.reply import Reply
+    from course_lib.tools.errors import ToolError
+    from course_lib.workers import Stop
+
+    import course_lib
+
+    assert (Recording, Reply) == (course_lib.Recording, course_lib.Reply)
+    assert (ToolError, Stop) == (
+        look_up("course_lib.tools", "ToolError"),
+        look_up("course_lib.runtime", "Stop"),
+    )

@@ -1,0 +1,70 @@
+"""The tables of results in the README and the manual, made from the shipped comparisons.
+
+A page asks for one with `<!-- table: NAME -->`, and `<!-- end of table -->` below it.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..evaluation import Comparison, recorded_comparison
+
+_PLACE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end of table -->)", re.DOTALL)
+_SUITES = {"words": "Word problems", "hops": "Multi-hop questions", "functions": "Small functions"}
+_METHODS = {
+    "direct": "A direct answer",
+    "chain_of_thought": "Chain of thought",
+    "react": "ReAct",
+    "plan_and_solve": "Plan-and-Solve",
+    "plan_and_execute": "Plan-and-Execute",
+    "reflection": "Reflection",
+    "retries": "Plain retries",
+    "reflexion": "Reflexion",
+}
+
+
+def pages_with_tables(root: Path) -> dict[Path, str]:
+    pages = {p: p.read_text("utf-8") for p in [*root.glob("README.md"), *root.glob("docs/*.md")]}
+    return {
+        path: _PLACE.sub(lambda place: f"{place[1]}{_table(place[2])}\n{place[3]}", text)
+        for path, text in pages.items()
+        if _PLACE.search(text)
+    }
+
+
+def _table(name: str) -> str:
+    """NAME is a suite, "headline", or "paired" for Reflexion against plain retries."""
+    shown = {
+        s: recorded_comparison(s) for s in (_SUITES if name in ("headline", "paired") else [name])
+    }
+    if name == "headline":
+        rows = [
+            {"Method": title} | {_SUITES[suite]: _score(shown[suite], method) for suite in shown}
+            for method, title in _METHODS.items()
+        ]
+    elif name == "paired":
+        rows = [_paired(shown, "reflexion", "retries"), _paired(shown, "retries", "reflexion")]
+    else:
+        rows = shown[name].rows()
+    notes = dict.fromkeys(note for each in shown.values() for note in each.dating())
+    return f"{_markdown(rows)}\n\n{' '.join(notes)}"
+
+
+def _score(comparison: Comparison, method: str) -> str:
+    if not (summary := comparison.summaries.get(method)):
+        return ""
+    return f"{summary.right}{comparison.signs(method)} ({summary.tokens:,.0f})"
+
+
+def _paired(shown: Mapping[str, Comparison], one: str, other: str) -> dict[str, str]:
+    def solved(comparison: Comparison, method: str) -> set[str]:
+        return {each.task for each in comparison.of(method) if each.status == "right"}
+
+    counts = {suite: len(solved(c, one) - solved(c, other)) for suite, c in shown.items()}
+    cells = {suite: str(count) for suite, count in counts.items()}
+    return {"Solved only by": one, **cells, "All": str(sum(counts.values()))}
+
+
+def _markdown(rows: Sequence[Mapping[str, str]]) -> str:
+    lines = [list(rows[0]), ["---", *["--:"] * (len(rows[0]) - 1)], *(row.values() for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines).replace("*", r"\*")

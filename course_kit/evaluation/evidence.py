@@ -1,0 +1,101 @@
+"""The comparisons that ship with the course: dated results, shown without running any agent.
+
+Each result holds a fingerprint of the prompts that it was recorded with. When a prompt changes,
+the result stays, and is marked as older than the code until it is recorded again.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from course_lib import Run
+from course_lib.llm import LLM
+
+from ..files import CourseError
+from .fingerprint import fingerprint
+from .methods import METHODS
+from .outcomes import keep_outcome, read_outcomes
+from .report import Comparison
+from .running import Runner
+from .suites import SUITES, Suite
+from .traces import keep_trace, read_trace
+
+SHIPPED = Path(__file__).parent / "recorded"
+RECORDED = {"words": 20, "hops": 20, "functions": 20, "game24": 5}  # how many tasks of each
+
+
+def recorded_suite(name: object) -> Suite:
+    if not isinstance(name, str) or name not in RECORDED:
+        raise CourseError(
+            f"There are recordings of {', '.join(RECORDED)}, and none of {name}. "
+            "Anything else needs a model: docs/providers.md says how to connect one."
+        )
+    suite = SUITES[name]()
+    return replace(suite, tasks=suite.tasks[: RECORDED[name]])
+
+
+def saved_comparison(name: object, methods: Sequence[str] | None, limit: int | None) -> Comparison:
+    """Some of a shipped comparison, or with None and None all of it."""
+    whole = recorded_suite(name)
+    suite, kept = replace(whole, tasks=whole.tasks[:limit]), read_outcomes(SHIPPED / whole.name)
+    pairs = [(method, task.id) for method in methods or suite.methods for task in suite.tasks]
+    if missing := [method for method, task in pairs if (method, task) not in kept]:
+        raise CourseError(
+            f"The recordings of {suite.name} do not hold {missing[0]}. "
+            "To run it, connect a model: docs/providers.md says how."
+        )
+    outcomes = [kept[pair] for pair in pairs]
+    now = {method: fingerprint(METHODS[method], whole) for method in methods or suite.methods}
+    older = frozenset(each.method for each in outcomes if each.prompts != now[each.method])
+    return Comparison(suite, outcomes[0].model, outcomes, older)
+
+
+def recorded_comparison(suite: str) -> Comparison:
+    """A shipped comparison, read from its saved results."""
+    return saved_comparison(suite, None, None)
+
+
+def replay(task: str, method: str) -> Run:
+    """One run from the shipped comparisons, such as replay("hops-01", "react")."""
+    suite = recorded_suite(task.rpartition("-")[0] or task)
+    ids = [each.id for each in suite.tasks]
+    if task not in ids:
+        raise CourseError(f"The recorded tasks of {suite.name} are {ids[0]} to {ids[-1]}.")
+    if run := read_trace(SHIPPED / suite.name, task, method):
+        return run
+    raise CourseError(f"The recorded methods of {suite.name} are {', '.join(suite.methods)}.")
+
+
+def older_rows() -> list[tuple[str, str]]:
+    """The suite and method of each row that is older than the code."""
+    return [(name, m) for name in RECORDED for m in sorted(recorded_comparison(name).older)]
+
+
+def record_row(name: str, method: str, connect: Callable[[str], LLM]) -> Iterator[str]:
+    """Bring one row up to date, and yield each task as it is done. Kept calls are not made again.
+
+    `connect` is given the row's model, and is called only if a reply is missing.
+    """
+    suite, folder = recorded_suite(name), SHIPPED / name
+    prompts, kept = fingerprint(METHODS[method], suite), read_outcomes(folder)
+    replayer = Runner(suite, METHODS, folder, None)
+    for task in suite.tasks:
+        old = kept[method, task.id]
+        if old.prompts == prompts:
+            continue
+        outcome, day = replayer.replayed(method, task), old.date
+        if outcome is None:
+            outcome = replace(replayer, live=connect(old.model)).outcome(method, task)
+            day = date.today().isoformat()
+        if outcome.status == "error":
+            raise CourseError(f"{task.id} under {method} failed: {outcome.detail}")
+        run = replayer.run(method, task)
+        if _steps(run) != _steps(read_trace(folder, task.id, method) or Run()):
+            keep_trace(folder, task.id, method, run)
+        keep_outcome(folder, replace(outcome, date=day, prompts=prompts))
+        yield task.id
+
+
+def _steps(run: Run) -> list[object]:
+    return [(event.kind, event.text, event.data.get("messages")) for event in run.events]
