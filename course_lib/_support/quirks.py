@@ -25,7 +25,8 @@ def adapted(body: Body, quirk: str) -> Body:
             n: [without(x) if isinstance(x, dict) else x for x in kept[n]] for n in inner
         }
 
-    renamed = {row["rename"]: body[old] for old in body if "rename" in row and old in row["drop"]}
+    moved = [body[name] for name in row.get("drop", []) if name in body]
+    renamed = {row["rename"]: moved[0]} if moved and "rename" in row else {}
     return without(body) | renamed | (row.get("with_tools", {}) if "tools" in body else {})
 
 

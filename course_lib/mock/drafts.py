@@ -68,12 +68,18 @@ PARAGRAPH = [
          "The last sentence is passive. Say who did what.", "passive|active|被动"),
     Rung("You should try NAME. We did, and we liked it.", "we liked it"),
 ]  # fmt: skip
-_CODE = r"\w+\(n\)|write|python|function|code|program|returns?|finds?|n|编?写|一个|函数|代码|程序|返回|[用求]"
+_CODE = (
+    r"\w+\(n\)|write|python|function|code|program|returns?|finds?|n|"
+    "编?写|一个|函数|代码|程序|返回|[用求]"
+)
 _PRIMES_WORDS = (
     rf"{_CODE}|primes|\(?prime numbers\)?|list|all|up to|(?:from |between )?[12]|including|"
     "inclusive|[素质]数|找出|所有|之间|以内|不超过|列表|到"
 )
-_FIBONACCI_WORDS = rf"(?:where|with) \w+\(0\) = 0|\w+\(1\) = 1|{_CODE}|fibonacci|n-?th|number|斐波那契|数列?|[第项个]"
+_FIBONACCI_WORDS = (
+    rf"(?:where|with) \w+\(0\) = 0|\w+\(1\) = 1|{_CODE}|fibonacci|n-?th|number|"
+    "斐波那契|数列?|[第项个]"
+)
 
 
 def ladder_for(task: str) -> list[Rung] | None:

@@ -64,7 +64,8 @@ def work_on(prompt: Prompt) -> Progress:
 
 
 def is_design_question(task: str) -> bool:
-    about = "we|our|my|shop|slow|make|should|(?:web ?)?site|web|pages?|load|网[站页]|如何|怎[么样]|太慢|[让使我们]"
+    about = "we|our|my|shop|slow|make|should|(?:web ?)?site|web|pages?|load|"
+    about += "网[站页]|如何|怎[么样]|太慢|[让使我们]"
     is_site = says("site|page|网[站页]", task) and says("faster|speed up|更快|加快", task)
     return is_site and understands(task, f"{about}|faster|speed up|更快|加快")
 

@@ -41,13 +41,15 @@ def read_outline(text: str) -> list[str]:
 def _items(lines: list[str]) -> list[str]:
     marker = NUMBERED if any(NUMBERED.match(line) for line in lines) else BULLET
     items: list[list[str]] = []
+    numbers: list[str] = []
     margin, after_prose = 0, False
     for line in lines:
         item = marker.match(line)
         indent = len(line) - len(line.lstrip())
         if item and (not items or indent <= margin + 1):
-            number = re.search(r"\d++", line[: item.start("text")])
-            if items and after_prose and (marker is BULLET or (number and number[0] == "1")):
+            numbers.append("".join(re.findall(r"\d++", line[: item.start("text")])[:1]))
+            starts_again = numbers[-1] == "1" and (after_prose or numbers[-2:][0] not in ("0", "1"))
+            if items and (starts_again or (after_prose and marker is BULLET)):
                 break  # A second list, of notes perhaps.
             items.append([BOLD.sub("", item["text"]).strip()])
             margin, after_prose = indent, False

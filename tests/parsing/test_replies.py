@@ -68,3 +68,9 @@ def test_a_second_fault_changes_nothing(fault):
         if outcome(case["kind"], SECOND_FAULTS[fault](case["text"])) != expected(case)
     ]
     assert changed == []
+
+
+def test_a_plan_ends_where_its_numbers_start_again():
+    reply = "1. Weigh it\n2. Post it\n\nStep 1 finds the weight.\nStep 2 sends it."
+    assert [step.description for step in parse_plan(reply)] == ["Weigh it", "Post it"]
+    assert len(parse_plan("1. Weigh it\n1. Post it\n1. Pay")) == 3
