@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from course_lib._support.files import decode
+from course_lib._support.files import decodings
 
 from ..files import CourseError
 from .suites import FOR_QUESTIONS, Suite, question_task
@@ -51,9 +51,9 @@ def _text_of(path: Path) -> str:
     content = path.read_bytes()
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise _Fault('it is a workbook. In the spreadsheet, save it as "CSV UTF-8".')
-    if (text := decode(content)) is None:
-        raise _Fault('its encoding is not known. In the spreadsheet, save it as "CSV UTF-8".')
-    return re.sub(r"\r\n?", "\n", text).replace("\0", "").strip("\ufeff\x1a")
+    if len(texts := decodings(content)) != 1:
+        raise _Fault('its encoding cannot be told. In the spreadsheet, save it as "CSV UTF-8".')
+    return re.sub(r"\r\n?", "\n", texts[0]).replace("\0", "").strip("\ufeff\x1a")
 
 
 def _columns(names: Sequence[str]) -> tuple[int, int] | None:

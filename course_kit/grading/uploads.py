@@ -12,6 +12,8 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
+from course_lib._support.files import decodings
+
 from ..files import CourseError
 from .marks import printable
 from .reading import MAX_NOTEBOOK_BYTES, MB, Unreadable
@@ -144,11 +146,10 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:
     """macOS and Chinese Windows write names in their own encodings, and do not say so."""
-    if not entry.flag_bits & 0x800:
-        for encoding in ("utf-8", "gb18030"):
-            with suppress(UnicodeError):
-                return entry.orig_filename.encode("cp437").decode(encoding)
-    return entry.filename
+    if entry.flag_bits & 0x800 or entry.orig_filename.isascii():
+        return entry.filename
+    names = decodings(entry.orig_filename.encode("cp437"), ["utf_8", "gb18030"])
+    return names[0] if names else entry.filename
 
 
 def _date(entry: zipfile.ZipInfo) -> float:

@@ -10,7 +10,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from ..reply import LLMError
-from .files import ENCODINGS, decode
+from .files import ENCODINGS, decodings
 from .text import mention_once
 
 FILE_NAMES = (".env", ".env.txt")  # Notepad adds .txt, and Explorer then hides it
@@ -110,7 +110,7 @@ def _read_lines(path: Path) -> list[str]:
     except OSError as error:
         message = f"{path} cannot be read ({error.strerror}). Check its permissions."
         raise LLMError(message, kind="settings") from None
-    text = decode(data, ENCODINGS[:-2])  # PowerShell's >> appends UTF-16 to any file
-    if text is None or data.startswith((b"{\\rtf", b"PK\x03\x04")):
+    texts = decodings(data, ENCODINGS[:-2])  # PowerShell's >> appends UTF-16 to any file
+    if not texts or data.startswith((b"{\\rtf", b"PK\x03\x04")):
         raise LLMError(f"{path} is not plain text. Save it again as plain text.", kind="settings")
-    return text.replace("\0", "").splitlines()
+    return texts[0].replace("\0", "").splitlines()

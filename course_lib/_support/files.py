@@ -17,12 +17,13 @@ class DamagedLine(UserWarning):
     """One line of a stored file could not be read. The rest was."""
 
 
-def decode(content: bytes, encodings: list[str] = ENCODINGS) -> str | None:
-    """The text, in whichever of the usual encodings it was saved, or None if it is not text."""
+def decodings(content: bytes, encodings: list[str] = ENCODINGS) -> list[str]:
+    """The likeliest text. There are none if it is not text, and several if it is too short to tell."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(content, cp_isolation=encodings, threshold=1).best()
-    return None if best is None else str(best)
+    found = list(from_bytes(content, cp_isolation=encodings, threshold=1))
+    scores = [(each.chaos, each.coherence) for each in found]
+    return [str(each) for each, score in zip(found, scores, strict=True) if score == scores[0]]
 
 
 def user_path(path: str | Path) -> Path:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from course_kit.evaluation import own_file
+from course_kit.evaluation.own_file import read_suite
 from course_kit.files import CourseError
 
 CLEAN = 'question,answer\n"How many, in all?",1200\n首都在哪里？,北京\n'
@@ -89,3 +90,10 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(own_file, "MOST_BYTES", 20)
     with pytest.raises(CourseError, match="over the limit"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize(("question", "encoding"), [("Is it 20°C?", "cp1252"), ("茶", "gbk")])
+def test_a_file_too_short_to_show_its_encoding_is_refused(tmp_path, question, encoding):
+    (path := tmp_path / "mine.csv").write_bytes(f"question,answer\n{question},1\n".encode(encoding))
+    with pytest.raises(CourseError, match="CSV UTF-8"):
+        read_suite(path)
