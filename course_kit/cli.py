@@ -37,6 +37,7 @@ def start(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("my-course"),
     no_launch: Annotated[bool, flag("--no-launch", "Copy the files only.")] = False,
     no_solutions: Annotated[bool, flag("--no-solutions", "Leave the answers out.")] = False,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="For JupyterLab.")] = None,
 ) -> None:
     """Copy the course to DIR, or bring it up to date, and open JupyterLab there."""
     from .launch import open_jupyterlab, trust_lessons
@@ -52,7 +53,7 @@ def start(
         print(f"You changed {yours}, so it was kept. The new version is {new}")
     if not no_launch:
         print("Opening JupyterLab. To stop it, press Ctrl-C twice here.")
-        raise typer.Exit(open_jupyterlab(folder))
+        raise typer.Exit(open_jupyterlab(folder, port))
 
 
 @app.command()

@@ -5,7 +5,10 @@ from pathlib import Path
 
 
 class CourseError(Exception):
-    """Something that the user can mend. The command line prints it with no traceback."""
+    """Something that the user can fix. The command line prints it with no traceback."""
+
+    def _render_traceback_(self) -> list[str]:  # and so does a notebook
+        return str(self).split("\n")
 
 
 def course_root() -> Path:

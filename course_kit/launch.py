@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 
 from .files import course_root
+from .lab import FLAGS
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
 
 
-def open_jupyterlab(folder: Path) -> int:
+def open_jupyterlab(folder: Path, port: int | None = None) -> int:
     command = [
         sys.executable,
         "-m",
@@ -19,8 +20,10 @@ def open_jupyterlab(folder: Path) -> int:
         f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",  # it needs a network
         "--LabApp.extension_manager=readonly",
-        "--ContentsManager.allow_hidden=True",  # so that a learner can edit .env
+        *FLAGS,
     ]
+    if port is not None:
+        command += [f"--port={port}", "--ServerApp.port_retries=0"]  # that port, or an error
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")  # as in a container
     # The kernel and the terminal should be this Python's, whatever else is installed.

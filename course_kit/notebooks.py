@@ -21,3 +21,10 @@ def read_notebook(path: Path) -> Any:
         if "id" in cell and f'"{cell.id}"' not in text:
             cell.id = f"cell-{number}"  # nbformat made up a random one, and builds must repeat
     return notebook
+
+
+def drop_widgets(notebook: dict[str, Any]) -> None:
+    """A saved widget points at a kernel that has gone, and would show as an error."""
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)

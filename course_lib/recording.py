@@ -67,7 +67,10 @@ class Recording(Model):
         return reply
 
     def remember(self, key: str, measure: Callable[[], Any]) -> Any:
-        """Record and replay a JSON value that varies and reaches a prompt, such as a timing."""
+        """Record and replay a JSON value that varies and reaches a prompt, such as a timing.
+
+        An agent reaches this through `runtime.repeatable`.
+        """
         return self._look_up({"measurement": key}, lambda _: {"value": measure()})["value"]
 
     def _look_up(self, request: dict[str, Any], ask: Callable[[LLM], dict[str, Any]]) -> Any:
@@ -88,7 +91,7 @@ class Recording(Model):
             values = (self._task, self._method, self.model_id, digest, occurrence, request, result)
             self._records[digest, occurrence] = dict(zip(_FIELDS, values, strict=True))
             append_record(self.path, FORMAT, self._records[digest, occurrence])
-        return redact_all(self._records[digest, occurrence]["result"])
+        return redact_all(self._records[digest, occurrence]["result"])  # a copy, for the caller
 
     def _explain_miss(self, request: dict[str, Any], occurrence: int) -> str:
         name = self.path.name
@@ -105,9 +108,9 @@ class Recording(Model):
         )
         nearest = [line[:200] for line in min(diffs, key=len) if not line.startswith("@@")]
         return (
-            f"{name} does not hold this request. A recording can only answer what it was asked, "
-            "so undo the change or use get_llm(). Against the nearest (- recorded, + yours):\n"
-            + "\n".join(nearest[:20])
+            f"{name} does not hold this request. A recording can only answer what it was asked "
+            "before. If you have changed the task or a prompt, put it back, or use get_llm() in "
+            "the recording's place. What differs (- recorded, + yours):\n" + "\n".join(nearest[:20])
         )
 
 

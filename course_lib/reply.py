@@ -118,7 +118,7 @@ class LLM(Protocol):
 
 
 class Model:
-    """What the course's own models share. Each adds a `label` and a `reply_to`."""
+    """The base of the course's own models, which can also stream. Each adds a `reply_to`."""
 
     label: str
 

@@ -2,6 +2,9 @@
 
 Write the loop as `def mine(task, llm, tools)`, return the answer or raise `Stop`, and put
 `@agent` above it. The loop then gets a model and tools that report to a `_Supervisor`.
+
+Two exceptions end a run in good order. The loop raises `Stop` when it gives up. The runtime raises
+`Halt` when the budget is spent, and no `except Exception` in the loop can catch that.
 """
 
 from __future__ import annotations
@@ -27,11 +30,11 @@ from ._support.threads import (
     call_with_timeout,
     cancelled,
     parallel_map,
-    setting,
+    temporarily,
     use_threads,
 )
 from .reply import LLM, OUT_OF_RANGE, LLMError, Message, Reply
-from .tools.toolbox import Call, Caller, Toolbox, Tools, is_error, tool_caller
+from .tools.toolbox import Call, Toolbox, Tools, Watcher, is_error, tool_watcher
 from .trace import Event, Run
 
 __all__ = [
@@ -101,7 +104,7 @@ def agent(loop: Callable[..., str]) -> Agent:
             error.run = supervisor.end(reason, detail)  # type: ignore[attr-defined]
             raise
 
-    return with_options_of(loop, supervised)
+    return with_options_of(loop, supervised)  # so that help() shows the loop's name and options
 
 
 class _Supervisor:
@@ -114,14 +117,15 @@ class _Supervisor:
         tool_timeout: float | None,
         on_event: Callable[[Event], object] | None,
     ) -> None:
-        # An agent that is called inside another is bound by the outer one's limits.
+        # An agent that is called inside another, with the same llm, needs no budget of its own.
         shares_budget = isinstance(llm, _SupervisedLLM)
         outer = _running.get() or (llm._supervisor if isinstance(llm, _SupervisedLLM) else None)
+        # The supervisors of the agents around this one, outermost first, and then this one.
         self.chain: list[_Supervisor] = [*outer.chain, self] if outer else [self]
-        usual_calls = math.inf if shares_budget else MAX_CALLS
-        usual_timeout = outer.tool_timeout if outer else TOOL_TIMEOUT
-        self.max_calls = usual_calls if max_calls is None else max_calls
-        self.tool_timeout: float = usual_timeout if tool_timeout is None else tool_timeout
+        default_calls = math.inf if shares_budget else MAX_CALLS
+        default_timeout = outer.tool_timeout if outer else TOOL_TIMEOUT
+        self.max_calls = default_calls if max_calls is None else max_calls
+        self.tool_timeout: float = default_timeout if tool_timeout is None else tool_timeout
         self.timeouts: Counter[str] = outer.timeouts if outer else Counter()
         self.run = Run()
         self.best: str | None = None
@@ -134,9 +138,9 @@ class _Supervisor:
     def in_charge(self) -> Iterator[None]:
         """Inside this block, `note`, every Toolbox and the client all know about this run."""
         with (
-            setting(_running, self),
-            setting(tool_caller, self.call_tool),
-            setting(cancelled, lambda: any(each.ended for each in self.chain)),
+            temporarily(_running, self),
+            temporarily(tool_watcher, self.call_tool),
+            temporarily(cancelled, lambda: any(each.ended for each in self.chain)),
         ):
             yield
 
@@ -152,14 +156,14 @@ class _Supervisor:
         for each in self.chain:
             if each.ended:
                 raise Halt(each, each.run.stop_reason)
-        began = time.perf_counter()
+        began, key = time.perf_counter(), str(name).strip().casefold()
         try:
-            if self.timeouts[name] >= _MOST_TIMEOUTS:
+            if self.timeouts[key] >= _MOST_TIMEOUTS:
                 raise TimeoutError
-            with setting(tool_caller, None):  # or this call would be recorded twice
+            with temporarily(tool_watcher, None):  # or this call would be recorded twice
                 observation = clip(call_with_timeout(lambda: call(name, given), self.tool_timeout))
         except TimeoutError:
-            self.timeouts[name] += 1
+            self.timeouts[key] += 1
             observation = f"Error: {name} gave no result in {self.tool_timeout:g} seconds."
         ok, seconds = not is_error(observation), time.perf_counter() - began
         for each in self.chain:
@@ -202,7 +206,8 @@ class _SupervisedLLM:
             usage=reply.usage,
             seconds=time.perf_counter() - began,
         )
-        if reply.finish_reason == OUT_OF_RANGE and not isinstance(self._llm, _SupervisedLLM):
+        # The mock cannot go on, so this agent ends, and so does every one around it.
+        if reply.finish_reason == OUT_OF_RANGE:
             raise Halt(self._supervisor.chain[0], OUT_OF_RANGE, reply.text)
         return reply
 
@@ -226,8 +231,9 @@ class _SupervisedTools(Toolbox):
     def call(self, name: str, given: str | dict[str, Any] = "") -> str:
         # The toolbox that was given may have a `call` of its own, but knows nothing added since.
         call: Call = super().call if name in self and name not in self._given else self._given.call
-        caller: Caller | None = tool_caller.get(self._supervisor.call_tool)
-        return caller(call, name, given) if caller else call(name, given)
+        # In a thread of the loop's own, tool_watcher is unset. Inside a tool, it is None.
+        watcher: Watcher | None = tool_watcher.get(self._supervisor.call_tool)
+        return watcher(call, name, given) if watcher else call(name, given)
 
 
 def note(kind: str, text: str, /, **data: Any) -> None:
@@ -246,7 +252,7 @@ def keep_best(text: str) -> None:
 @contextmanager
 def part(name: str) -> Iterator[None]:
     """Label the events inside the block, so that a picture can group them."""
-    with setting(_part, f"{_part.get()} / {name}" if _part.get() else name):
+    with temporarily(_part, f"{_part.get()} / {name}" if _part.get() else name):
         yield
 
 

@@ -60,7 +60,8 @@ class Run:
         )
 
     def draw(self) -> Any:
-        """The run as a picture, with `.text` and `.html`. course_lib/__init__.py supplies it."""
+        """The run as a picture, with `.text` and `.html`."""
+        raise NotImplementedError  # course_lib/__init__.py puts views.picture.draw_run here
 
     def __str__(self) -> str:
         return str(self.draw().text)

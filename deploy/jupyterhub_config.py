@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from course_kit.lab import FLAGS
+
 c: Any = get_config()  # type: ignore[name-defined]  # noqa: F821
 
 # Passwords cross this port in the clear, so publish it only through an HTTPS proxy.
@@ -21,7 +23,7 @@ START = 'agent-course start --no-launch && exec jupyterhub-singleuser "$@"'
 c.Spawner.cmd = ["/bin/sh", "-c", f"umask 077 && {START}", "sh"]
 c.Spawner.args = [
     "--KernelManager.transport=ipc",  # any account could listen to a kernel's port
-    "--ContentsManager.allow_hidden=True",  # so that a learner can edit .env
+    *FLAGS,
 ]
 c.Spawner.notebook_dir = "~/my-course"
 c.Spawner.default_url = "/lab/tree/notebooks/00_start_here.ipynb"

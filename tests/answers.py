@@ -1,5 +1,6 @@
 """Runs an exercise's check on its model answer, its blank, or a variant of the answer."""
 
+import linecache
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -39,7 +40,9 @@ def verdict(exercise, answer):
     sources = cells("solutions")
     namespace = {"__name__": "__main__"}
     exec(sources[f"{exercise[:2]}-setup"], namespace)
-    exec(answer, namespace)
+    name = f"<{exercise} {hash(answer)}>"  # as in a notebook, the check can read the source
+    linecache.cache[name] = (len(answer), None, answer.splitlines(keepends=True), name)
+    exec(compile(answer, name, "exec"), namespace)
     try:
         exec(sources[f"{exercise}-check"], namespace)
     except CheckFailed as failure:

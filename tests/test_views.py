@@ -100,8 +100,10 @@ def test_you_are_the_model():
         ),
         (
             lambda: views.chooser(lambda steps, **_: "react", {"direct": 100, "react": 4000}),
-            "Tasks a day", 5000, "Within it: direct",
+            "Tasks a day", 5000, "With no tools, they cannot",
         ),
+        (lambda: views.tree_lab(agents.tree_of_thoughts, "4 9 10 13"), "Cards", "-4 9 10 13", "four whole numbers"),
+        (lambda: views.tree_lab(agents.tree_of_thoughts, "4 9 10 13"), "Cards", "1 1 1 1", "cannot make 24"),
         (lambda: views.tree_lab(agents.tree_of_thoughts, "4 9 10 13"), "Threshold", 9, "unsolved"),
         (
             lambda: views.drafts_lab({"x": agents.reflection("Write a paragraph about tea.", MockLLM())}),

@@ -11,9 +11,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from ..files import CourseError, write_whole
-from ..notebooks import read_notebook
-
-_WIDGET = "application/vnd.jupyter.widget-view+json"
+from ..notebooks import drop_widgets, read_notebook
 
 
 def refresh_outputs(path: Path, record: bool = False) -> None:
@@ -58,13 +56,6 @@ def _executed(path: Path, record: bool) -> Any:
         client.execute(env=environment)
     except CellExecutionError as error:
         raise CourseError(f"{path.name} failed, and was left as it was.\n{error}") from None
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            _forget_widget(output)
+    drop_widgets(notebook)
     notebook.metadata.language_info = {"name": "python"}  # the rest differs between machines
     return notebook
-
-
-def _forget_widget(output: Any) -> None:
-    """A saved widget points at a kernel that has gone, and would show as an error."""
-    output.get("data", {}).pop(_WIDGET, None)

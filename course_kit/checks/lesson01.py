@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from course_lib.world.diary import WEEKDAYS
 
-from .tools import WORDS, Answer, attempt, expect, fail, seeded, shown
+from .tools import WORDS, Answer, attempt, expect, fail, length_in_words, seeded, shown
 
 
 def check_date_tool(add_days: Answer) -> None:
@@ -23,7 +23,7 @@ def check_date_tool(add_days: Answer) -> None:
         if not str(got).startswith("Error:") or "YYYY-MM-DD" not in got:
             cause = "Bad input should give `Error:` and show the form YYYY-MM-DD."
             fail(cause, shown(add_days, text), got=got)
-    if "YYYY-MM-DD" not in (add_days.__doc__ or "") or len(str(add_days.__doc__).split()) < 5:
+    if "YYYY-MM-DD" not in (add_days.__doc__ or "") or length_in_words(str(add_days.__doc__)) < 5:
         fail(
             "The docstring is all that a model sees, so say what the tool does, and show YYYY-MM-DD.",
             got=add_days.__doc__,

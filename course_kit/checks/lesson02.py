@@ -1,15 +1,35 @@
 """Checks for exercises 02: the ReAct loop and its prompt."""
 
 import random
+import re
 
 from course_lib import MockLLM
-from course_lib.agents import react
-from course_lib.tools import Tool, Toolbox, calculate, default_tools, search, weather
+from course_lib.tools import Toolbox, default_tools
 from course_lib.world.weather import WEATHER
 
-from .tools import WORDS, Answer, Limited, Script, attempt, fail, seeded
+from .tools import WORDS, Answer, Limited, Script, attempt, fail, length_in_words, seeded
 
-_CUES = {"svc_1": "arithmetic", "svc_2": "search or encyclopedia", "svc_3": "weather"}
+# For each tool, the ways to say what it does, and what it takes. An example says both.
+_SUM = r"\d ?[-+*/×÷^] ?\d|\+ - \*"
+_SERVICES = {
+    "svc_1": (
+        rf"{_SUM}|arithmetic|calc|math|comput|evaluat|sums?\b|multipl|subtract|divi|formula|"
+        "numeric|equation|算|数学|求值|加减",
+        rf"{_SUM}|expression|number|sums?\b|formula|equation|problem|calculation|[算达公]式|数字",
+    ),
+    "svc_2": (
+        "encyclop|search|wiki|article|facts?|knowledge|background|information about|reference|"
+        "entry|compan|people|person|百科|搜索|检索|词条|条目|文章|资料|知识|介绍|公司|人物",
+        "name|title|topic|subject|term|word|query|entity|question|compan|person|quillon|"
+        "名[字称词]|标题|主题|关键[词字]|词条|查询词|公司|人物",
+    ),
+    "svc_3": (
+        "weather|temperature|°c|celsius|degrees|sunny|sky|rain|how (?:hot|warm|cold)|conditions|"
+        "climate|天气|气温|温度|气象|晴",
+        "city|cities|town|place|location|beijing|城市|地[名点区方]|北京",
+    ),
+}
+_WARNING = re.compile(r"(?i)\b(?:not|never|don't|doesn't|cannot|no)\b[^.;]*|[不勿别][^。；.;]*")
 
 
 def _echo(calls: list[str]) -> Toolbox:
@@ -64,31 +84,23 @@ def check_other_format(loop: Answer) -> None:
 
 
 def check_descriptions(descriptions: Answer) -> None:
-    functions = {"svc_1": calculate, "svc_2": search, "svc_3": weather}
     written = attempt(descriptions)
-    if not isinstance(written, dict) or written.keys() != functions.keys():
-        fail("Return a dict with one description for each name.", "", list(functions), written)
-    tools = [Tool(name, written[name], function) for name, function in functions.items()]
-    tasks = {
-        "svc_1": "What is 17 * 23?",
-        "svc_2": "Who founded Orrin?",
-        "svc_3": "What is the temperature in Lima?",
-    }
-    for name, task in tasks.items():
-        for listed in (tools, tools[::-1]):  # so that no tool wins by coming first
-            used = [call.data["name"] for call in react(task, MockLLM(), listed).of_kind("tool")]
-            if not used:
-                fail(
-                    f"The model saw no use for {name}. It listens for plain words, such as {_CUES[name]}.",
-                    task,
-                    [name],
-                    used,
-                )
-            if used != [name]:
-                fail(f"The description of {used[0]} claims the work of {name}.", task, [name], used)
+    is_text = isinstance(written, dict) and all(isinstance(text, str) for text in written.values())
+    if not is_text or written.keys() != _SERVICES.keys():
+        fail("Return a dict with one description for each name.", "", list(_SERVICES), written)
     for name, text in written.items():
-        if len(text.split()) < 6:
-            fail(f"A real model also needs to be told what input {name} takes.", got=text)
+        claims = _WARNING.sub("", text)
+        fits = {other: _mentions(job, claims) for other, (job, _) in _SERVICES.items()}
+        if not fits[name]:
+            fail(f"A model would see no use for {name}. Say what it does or gives back.", got=text)
+        if rivals := [other for other in fits if other != name and fits[other] > fits[name]]:
+            fail(f"The description of {name} claims the work of {rivals[0]}.", got=text)
+        if length_in_words(text) < 4 or not _mentions(_SERVICES[name][1], claims):
+            fail(f"Say in a sentence what input {name} takes, or show an example.", got=text)
+
+
+def _mentions(pattern: str, text: str) -> int:
+    return len(set(re.findall(rf"(?<![a-z])(?:{pattern})", text.lower())))
 
 
 def check_off_by_one(loop: Answer) -> None:
@@ -111,8 +123,17 @@ def check_off_by_one(loop: Answer) -> None:
         got = attempt(loop, "Go on.", llm, _echo([]), limit, runaway=too_many)
         if got != word:
             fail("A Finish on the last allowed call should count.", given, word, got)
-        if limit > 1 and "result-1" not in llm.sent(1):
-            fail("Your second request does not contain the tool's result.", given)
+        pieces = {"Go on.": "the task"}
+        for n in range(1, limit):
+            pieces[f"look[{word} {n}]"] = "one of the model's own replies"
+            pieces[f"result-{n}-{f'{word} {n}'[::-1]}"] = "a tool's result"
+        for piece, what in pieces.items():
+            if piece not in llm.sent(limit - 1):
+                fail(f"Your last request does not contain {what}.", given, piece)
+        early = "It went on after the model had finished."
+        llm = Script([f"Action: Finish[{word}]"])
+        if (got := attempt(loop, "Go on.", llm, _echo([]), limit + 1, runaway=early)) != word:
+            fail("A Finish before the last call should count too.", given, word, got)
 
 
 def check_keep_thought(loop: Answer) -> None:

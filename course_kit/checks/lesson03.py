@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from .tools import WORDS, Answer, expect, seeded
+from course_lib.parsing import parse_action
+
+from .tools import WORDS, Answer, expect, seeded, without_calling
 
 
 def check_reworded(is_rewording: Answer) -> None:
@@ -18,6 +20,17 @@ def check_reworded(is_rewording: Answer) -> None:
             ([first, ("search", f"{a}, {b} {c}?")], 2, True, "Punctuation should not count."),
             ([("search", f"{a} {x}"), ("search", f"{a} {y}")], 2, False, "A number is a word too."),
             ([first, ("weather", first[1])], 2, False, "These use different tools."),
+            ([first, ("search", f"{a} {b}")], 2, False, "One of the words is missing."),
+            ([("search", f"{a} {b}"), first], 2, False, "One of the words is new."),
+            ([("search", a), ("search", a[::-1])], 2, False, "Compare words, not their letters."),
+            ([("search", f"{a} {b}"), ("search", a + b)], 2, False, "Two words are not one."),
+            ([("search", "北京"), ("search", "上海")], 2, False, "A word need not be in English."),
+            ([("search", d), first, first], 3, False, "The first of the last `times` differs."),
+            ([first], 1, True, "One action is the same as itself."),
+            ([("weather", f"{a} {b}"), ("weather", f"{b} {a}")], 2, True,
+             "Only the calculator minds the order."),
+            ([("calculator", f"{x} - {y}"), ("calculator", f"{x} + {y}")], 2, False,
+             "For the calculator, punctuation matters."),
             ([first] * 2, 3, False, "There are fewer actions than `times`."),
             ([("search", d), first, first], 2, True, "Only the last `times` actions count."),
             ([first, ("search", d), first], 3, False, "All of the last `times` must match."),
@@ -67,6 +80,7 @@ def check_ungrounded(ungrounded: Answer) -> None:
             expect(ungrounded, (answer, task, observations), [float(n) for n in expected], cause)
 
 
+@without_calling(parse_action)
 def check_greedy(first_action: Answer) -> None:
     for rng in seeded(6):
         a, b, c = rng.sample(WORDS, 3)

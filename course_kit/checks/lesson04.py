@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import re
 from datetime import date, timedelta
 from typing import Any
 
@@ -73,6 +74,12 @@ def check_unanswered(repair: Answer) -> None:
                 fail("It changed what it was given. Build a new list.", repr(messages))
 
 
+def _weekdays_in(text: str) -> set[int]:
+    chinese = ["一", "二", "三", "四", "五", "六", "[日天]"]
+    names = [f"{english}|(?:周|星期){day}" for english, day in zip(WEEKDAYS, chinese, strict=True)]
+    return {n for n, name in enumerate(names) if re.search(name, text, re.IGNORECASE)}
+
+
 def check_weekday(make_date_tool: Answer) -> None:
     for rng in seeded(6):
         today = date(2031, 1, 1) + timedelta(rng.randrange(700))
@@ -88,7 +95,15 @@ def check_weekday(make_date_tool: Answer) -> None:
                 fail(
                     cause if ahead == 7 else "That is not the next such day.", given, str(day), got
                 )
-            if str(today) not in got or WEEKDAYS[today.weekday()] not in got:
+            if set(re.findall(r"\d{4}-\d\d-\d\d", got)) - {str(today), str(day)}:
+                fail("It gives other dates too, so a model would have to guess.", given, got=got)
+            if _weekdays_in(got) - {today.weekday(), day.weekday()}:
+                fail(
+                    "It names a weekday that is neither today's nor the one asked for.",
+                    given,
+                    got=got,
+                )
+            if str(today) not in got or today.weekday() not in _weekdays_in(got):
                 fail("The observation should also give today's weekday and date.", given, got=got)
     got = attempt(tool, "Someday", allow=(ValueError,))
     if not isinstance(got, ValueError):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from course_lib.agents.lesson06 import make_plan
 from course_lib.parsing import ParseError, parse_plan
 
-from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded, shown
+from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded, shown, without_calling
 
 
 def check_flatten(flatten: Answer) -> None:
@@ -83,6 +84,7 @@ def check_references(fill_in: Answer) -> None:
                 fail(f"{cause}: raise ValueError.", shown(fill_in, step, [a, b]), got=got)
 
 
+@without_calling(make_plan)
 def check_re_ask(plan_patiently: Answer) -> None:
     for tries, rng in enumerate(seeded(4), 1):
         task, *steps = (f"Sort the {word}s" for word in rng.sample(WORDS, 3))
@@ -107,6 +109,12 @@ def check_re_ask(plan_patiently: Answer) -> None:
                 )
             if n and _complaint(bad[n]) not in llm.sent(n):
                 fail("The new request does not hold the error's message.", got=llm.sent(n))
+        llm = Script([f"1. {steps[0]}\n2. {steps[1]}"])
+        got = attempt(
+            plan_patiently, task, llm, tries + 1, runaway="It asked again after a good plan."
+        )
+        if got != steps:
+            fail("A numbered list is a good plan too. Read it with parse_plan.", "", steps, got)
         too_many = "It made more calls than `tries`."
         got = attempt(plan_patiently, task, Script(bad), tries, crash=crash, runaway=too_many)
         if got is not None:

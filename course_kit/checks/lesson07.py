@@ -15,6 +15,17 @@ def check_verdict(approves: Answer) -> None:
             (f"{remark}\nVERDICT: APPROVE\n \n", True, "Blank lines at the end do not count."),
             (f"{remark}\nVerdict: approve", True, "Forgive the letter case."),
             (f"{remark}\n**VERDICT:**  APPROVE.", True, "Forgive bold, spaces and a full stop."),
+            (f"{remark}\nNo improvement needed.", False, "Only the agreed line is a verdict."),
+            (f"{remark}\nAPPROVE", False, "The line must have its label."),
+            (f"{remark}\nVERDICT: DISAPPROVE", False, "This only ends in the same letters."),
+            (f"{remark}\nVERDICT: APPROVE?", False, "Forgive a full stop, and no other mark."),
+            ("VERDICT: APPROVE\nVERDICT: REVISE", False, "Only the last line counts."),
+            (
+                "VERDICT: REVISE\nBut it is fixed.\nVERDICT: APPROVE",
+                True,
+                "Only the last line counts.",
+            ),
+            ("  VERDICT: APPROVE", True, "The verdict may be the only line."),
             ("", False, "An empty critique is no approval."),
         ]:
             expect(approves, (critique,), verdict, cause)

@@ -57,6 +57,7 @@ def check_merge(merge: Answer) -> None:
         cases = [
             ([first, other, first], [(first, 2), (other, 1)], "Give each group's first lesson and size."),
             ([first, first.upper()], [(first, 2)], "Letter case does not count."),
+            ([first.upper(), first], [(first.upper(), 2)], "Letter case does not count."),
             ([first, near], [(first, 2)], "These share 3 of 5 words, and exactly 60% is alike."),
             ([first, short], [(first, 1), (short, 1)], "Divide by all the words in either: 2 of 4."),
             ([first, near, drifted], [(first, 2), (drifted, 1)], "Compare with a group's first lesson only."),

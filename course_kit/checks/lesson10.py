@@ -5,6 +5,7 @@ import random
 from typing import Any
 
 from course_lib import LLMError, MockLLM
+from course_lib._support.text import counted
 from course_lib.runtime import Stop
 from course_lib.tools import Tool, Toolbox, ToolError, default_tools
 from course_lib.world.weather import WEATHER
@@ -153,7 +154,7 @@ def check_capstone(my_agent: Answer) -> None:
             tools = Toolbox(map(_unreliable, default_tools())) if case == 3 else default_tools()
             if case == 3:
                 pointer = "Here each tool call fails the first time that it is made."
-            over = f"It went over this task's limit of {limit} model call(s). {pointer}"
+            over = f"It went over this task's limit of {counted(limit, 'model call')}. {pointer}"
             got = attempt(my_agent, task, Limited(MockLLM(), limit), tools, runaway=over)
             if not isinstance(got, str):
                 fail(f"It should return the answer as a string. {pointer}", task, right, got)

@@ -1,9 +1,13 @@
 """What checks are written with: calling an answer safely, and explaining a failure."""
 
 import copy
+import inspect
 import random
+import re
+import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -88,6 +92,33 @@ def shown(answer: Answer, *args: Any, **options: Any) -> str:
     return f"{short(answer)}({', '.join(parts)})"
 
 
+def line_at_fault(error: BaseException) -> str:
+    """The last line of the learner's own that the error passed through, as in " at `x = 1`"."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [f for f in frames if not f.filename.startswith(_OUR_FOLDERS) and f.line]
+    return f" at `{theirs[-1].line}`" if theirs else ""
+
+
+def length_in_words(text: str) -> int:
+    """How many different words it has. Two Chinese characters count as one."""
+    return len(set(re.findall(r"[^\W_一-鿿]+|[一-鿿]{1,2}", text.lower())))
+
+
+@contextmanager
+def without_calling(*solutions: Callable[..., Any]) -> Iterator[None]:
+    """Fail an answer that hands its work to one of the library's own solutions."""
+    names = {inspect.unwrap(each).__code__: each.__name__ for each in solutions}
+    seen: set[object] = set()
+    earlier = sys.getprofile()
+    sys.setprofile(lambda frame, *_: seen.add(frame.f_code))
+    try:
+        yield
+    finally:
+        sys.setprofile(earlier)
+        if called := [name for code, name in names.items() if code in seen]:
+            fail(f"It calls the library's `{min(called)}`, which is what you are asked to write.")
+
+
 def attempt(
     answer: Answer,
     *args: Any,
@@ -112,9 +143,7 @@ def attempt(
     except allow as error:
         return error
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        theirs = [f for f in frames if not f.filename.startswith(_OUR_FOLDERS) and f.line]
-        where = f" at `{theirs[-1].line}`" if theirs else ""
+        where = line_at_fault(error)
         name = "an LLMError" if isinstance(error, LLMError) else type(error).__name__
         fail(f"It raised {name}{where}: {clip(str(error), 200)}. {crash}".strip(), given)
 

@@ -33,7 +33,8 @@ _SPELLINGS = [
     (r"[−–—‑](?=[$€£¥]?\.?\d)|(?:零下|负|\b(?:negative|(?<!\d )minus) )(?=\d)", "-"),
     (r"-([$€£¥])(?=\d)", r"\1-"),
 ]
-_DENIAL = r"(?i)\b(?:not|never|neither|nor|no|non|cannot)\b|n['’]t\b|[不没]|[非未无] ?$"
+_DENIAL = r"(?i)\b(?:not|never|neither|nor|no(?! doubt)|non|cannot)\b|n['’]t\b|[不没]|[非未无] ?$"
+_CALLED_WRONG = r"(?i)\b(?:is|was|be) (?:wrong|incorrect|false|not)|.(?:不对|错误?$|是错的)"
 _CLAUSE_END = r"[,;:.!?。](?!\d)|\n|\bbut\b|而是"
 _LETTER = r"(?<![A-Za-z\d'’])(?!I[ '’][a-z]|A (?!is|and|or)[a-z])[A-Z](?![A-Za-z\d+#])"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?(?:/[1-9]\d{0,9})?"
@@ -78,8 +79,10 @@ def _statements(reply: str) -> list[str]:
 
 
 def _affirms(text: str, start: int) -> bool:
-    """Whether no word of denial stands before this place, in its clause."""
-    return not re.search(_DENIAL, re.split(_CLAUSE_END, text[max(0, start - 200) : start])[-1])
+    """Whether no word of denial stands before this place, or calls it wrong, in its clause."""
+    before = re.split(_CLAUSE_END, text[max(0, start - 200) : start])[-1]
+    after = re.split(_CLAUSE_END, text[start : start + 60])[0]
+    return not re.search(_DENIAL, before) and not re.search(_CALLED_WRONG, after)
 
 
 def _value(number: str) -> Fraction:

@@ -4,18 +4,20 @@ Each result holds a fingerprint of the prompts that it was recorded with. When a
 the result stays, and is marked as older than the code until it is recorded again.
 """
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from operator import itemgetter
 from pathlib import Path
 
 from course_lib import Run
 from course_lib.llm import LLM
 
-from ..files import CourseError
+from ..files import CourseError, write_whole
 from .fingerprint import fingerprint
 from .methods import METHODS
-from .outcomes import keep_outcome, read_outcomes
+from .outcomes import RESULTS, keep_outcome, read_outcomes
 from .report import Comparison
 from .running import Runner
 from .suites import SUITES, Suite
@@ -95,6 +97,13 @@ def record_row(name: str, method: str, connect: Callable[[str], LLM]) -> Iterato
             keep_trace(folder, task.id, method, run)
         keep_outcome(folder, replace(outcome, date=day, prompts=prompts))
         yield task.id
+    _drop_replaced_lines(folder / RESULTS)
+
+
+def _drop_replaced_lines(path: Path) -> None:
+    lines = path.read_bytes().splitlines(keepends=True)
+    latest = {itemgetter("method", "task")(json.loads(line)): line for line in lines}
+    write_whole(path, b"".join(latest.values()))
 
 
 def _steps(run: Run) -> list[object]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import CourseError
+from ..files import CourseError, course_root
 from .edition import Assignment, Role, load_assignment, load_edition, support_files
 from .marking import mark_notebook
 from .marks import Mark, Sheet, Status, shown
@@ -24,8 +24,27 @@ class _Notebook:
     assignment: Assignment
 
 
+Versions = dict[Path, Sheet]  # an update leaves NAME.new.ipynb beside NAME.ipynb
+
+
 def check_progress(path: Path | None, seconds: float, jobs: int) -> bool:
     """Print how each exercise stands, and return whether all have passed."""
+    versions, problems = mark_own_notebooks(path, seconds, jobs)
+    marks = [pair for each in versions.values() for pair in _print_notebook(each)]
+    for sentence in problems:
+        print(f"Not checked: {sentence}\n")
+    if any(assignment.path.parent != course_root() / "solutions" for assignment in versions):
+        print(
+            "Your teacher's exercises were checked with the tests that you can see. There may be more."
+        )
+    _print_summary(marks, all_read=not problems)
+    return not problems and all(mark.status is Status.PASSED for _, mark in marks)
+
+
+def mark_own_notebooks(
+    path: Path | None, seconds: float, jobs: int
+) -> tuple[dict[Assignment, Versions], list[str]]:
+    """The marks of each notebook that was found, and a sentence for each that could not be read."""
     edition, watch = load_edition(), Watch(seconds)
     paths = _notebook_paths(path)
     notebooks, problems = [], []
@@ -44,18 +63,10 @@ def check_progress(path: Path | None, seconds: float, jobs: int) -> bool:
         return mark_notebook(notebook.cells, notebook.assignment, modules, watch)
 
     sheets = dict(in_parallel(mark, notebooks, jobs, watch))
-    versions: dict[Assignment, dict[Path, Sheet]] = defaultdict(dict)
+    versions: dict[Assignment, Versions] = defaultdict(dict)
     for notebook in notebooks:
         versions[notebook.assignment][notebook.path] = sheets[notebook]
-    marks = [pair for each in versions.values() for pair in _print_notebook(each)]
-    for sentence in problems:
-        print(f"Not checked: {sentence}\n")
-    if any(assignment not in edition for assignment in versions):
-        print(
-            "Your teacher's exercises were checked with the tests that you can see. There may be more."
-        )
-    _print_summary(marks, all_read=not problems)
-    return not problems and all(mark.status is Status.PASSED for _, mark in marks)
+    return versions, problems
 
 
 def _notebook_paths(path: Path | None) -> list[Path]:
@@ -97,13 +108,23 @@ def _open(path: Path, edition: list[Assignment]) -> list[_Notebook]:
     return [_Notebook(path, cells, assignment)] if assignment else []
 
 
-def _print_notebook(versions: dict[Path, Sheet]) -> list[tuple[Path, Mark]]:
-    """An update leaves NAME.new.ipynb beside NAME.ipynb, and an answer in either one counts."""
+def best_marks(versions: Versions) -> list[tuple[Path, Mark]]:
+    """Each exercise's mark, and its file. An answer in any version counts."""
+    return [
+        max(zip(versions, marks, strict=True), key=lambda pair: _progress(pair[1]))
+        for marks in zip(*(sheet.marks for sheet in versions.values()), strict=True)
+    ]
+
+
+def total(marks: list[Mark]) -> str:
+    points, most = sum(m.points for m in marks), sum(m.max_points for m in marks)
+    done = sum(mark.status is Status.PASSED for mark in marks)
+    return f"{shown(points)} of {shown(most)} points. Exercises done: {done} of {len(marks)}."
+
+
+def _print_notebook(versions: Versions) -> list[tuple[Path, Mark]]:
     print(", ".join(map(str, versions)))
-    best = []
-    for marks in zip(*(sheet.marks for sheet in versions.values()), strict=True):
-        path, mark = max(zip(versions, marks, strict=True), key=lambda pair: _progress(pair[1]))
-        best.append((path, mark))
+    for path, mark in (best := best_marks(versions)):
         is_attempted = mark.status is not Status.NOT_ATTEMPTED
         source = f"  (in {path.name})" if len(versions) > 1 and is_attempted else ""
         score = f"{shown(mark.points)}/{shown(mark.max_points)}"
@@ -122,11 +143,7 @@ def _progress(mark: Mark) -> tuple[bool, float, bool]:
 
 def _print_summary(marks: list[tuple[Path, Mark]], all_read: bool) -> None:
     left = [(path, mark) for path, mark in marks if mark.status is not Status.PASSED]
-    points, most = sum(m.points for _, m in marks), sum(m.max_points for _, m in marks)
-    print(
-        f"{shown(points)} of {shown(most)} points. "
-        f"Exercises done: {len(marks) - len(left)} of {len(marks)}."
-    )
+    print(total([mark for _, mark in marks]))
     if left:
         path, mark = min(left, key=lambda pair: pair[1].status is not Status.FAILED)
         verb = "mend" if mark.status is Status.FAILED else "try"

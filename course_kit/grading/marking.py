@@ -75,7 +75,7 @@ def _earned(test: Part, result: Result) -> float:
 
 def _reason(result: Result, test: Part | None = None) -> str:
     if result.ending is Ending.BLANK:
-        return "The code still reaches `raise NotImplementedError`."
+        return "The code still reaches `raise NotImplementedError`. Delete that line."
     if test and result.in_teachers_cell and result.line not in test.handed_out:
         return f"A hidden test failed. {result.message}"
     return f"{result.message} at `{result.line}`" if result.line else result.message

@@ -27,7 +27,11 @@ def pages(gradebook: Gradebook, warnings: list[str]) -> Iterator[tuple[str, byte
     """Each page, with its path in the output folder."""
 
     def render(template: str, **values: Any) -> bytes:
-        page = templates("course_kit").get_template(template).render(shown=shown, **values)
+        page = (
+            templates("course_kit")
+            .get_template(template)
+            .render(shown=shown, pieces=_pieces, **values)
+        )
         return page.encode("utf-8", "replace")
 
     links = _page_paths(list(gradebook))
@@ -46,6 +50,11 @@ def pages(gradebook: Gradebook, warnings: list[str]) -> Iterator[tuple[str, byte
         warnings=warnings,
     )
     yield "report.html", report
+
+
+def _pieces(message: str) -> list[str]:
+    """The message cut at its pairs of backticks, so that every second piece is code."""
+    return re.split(r"`([^`\n]+)`", message)
 
 
 def _page_paths(students: list[str]) -> dict[str, str]:

@@ -27,6 +27,7 @@ _START_SECONDS = 120
 _LONGEST_REPLY = 100_000  # bytes
 _ENVIRONMENT = {
     "COURSE_FORCE_MOCK": "1",
+    "COURSE_GRADING": "1",
     "MPLBACKEND": "agg",
     "PIP_NO_INDEX": "1",  # for a cell that runs pip through subprocess
     "PYTHONBREAKPOINT": "0",

@@ -75,7 +75,8 @@ class Parameters:
                 yield self._named(pieces)
         yield self._named(re.split(_COMMA, text, maxsplit=fewest - 1) if fewest > 1 else [text])
         if len(values) == 1:  # such as a list, which only Python's own reading can give
-            yield {self.names[0]: values[0]}
+            is_spread = isinstance(values[0], list) and len(values[0]) == fewest > 1
+            yield dict(zip(self.names, values[0] if is_spread else values, strict=False))
 
     def _is_option(self, position: int, piece: str, required: int) -> bool:
         """Whether a piece may go to an optional parameter, and is not the rest of a sentence."""
@@ -88,7 +89,7 @@ class Parameters:
 
     def _named(self, pieces: list[str]) -> dict[str, Any]:
         """Each piece goes to the next parameter, unless it names its own, as in `digits=1`."""
-        if len(pieces) == 1:
+        if len(pieces) == 1 and not re.fullmatch(rf"{self.names[0]}: .+", pieces[0]):
             return {self.names[0]: pieces[0]}
         arguments = {}
         for usual, piece in zip(self.names, pieces, strict=False):

@@ -24,7 +24,8 @@ def split_reasoning(text: str) -> tuple[str, str]:
     start, opening, in_code, mentioned, line_is_empty = 0, "", False, False, True
     for found in _TAG.finditer(text):
         tag, before = found[0].lower(), slice(start, found.start())
-        if text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1] in _QUOTES:
+        around = text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
+        if around in _QUOTES:
             continue
         if opening:
             if [opening, tag] in REASONING:
@@ -39,7 +40,7 @@ def split_reasoning(text: str) -> tuple[str, str]:
             continue
         if tag in _OPENINGS and line_is_empty and not in_code:
             opening = tag
-        elif tag == "```" or tag in _OPENINGS or in_code or mentioned:
+        elif tag == "```" or tag in _OPENINGS or in_code or mentioned or around == "  ":
             kept.append(found[0])
             mentioned, line_is_empty = mentioned or tag in _OPENINGS, False
         else:

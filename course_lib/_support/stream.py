@@ -13,7 +13,7 @@ from .tool_calls import PartialCall, add_piece, finish_calls, leaked_calls
 
 
 @dataclass
-class Draft:
+class PartialReply:
     """A reply, as far as it has arrived."""
 
     request: Request
@@ -75,14 +75,14 @@ class Draft:
         """Whether its reasoning has a closing tag and no opening one."""
         return bool(split_reasoning(self.content)[0]) and not opens_reasoning(self.content)
 
-    def finish(self, server_stops: bool) -> Reply:
+    def finish(self, stop_was_sent: bool) -> Reply:
         """The whole reply, or a Failure if there is not one."""
         ending = "stop" if self.past_stop and not self.calls else self.finish_reason
         for kind, words in PROVIDERS["endings"].items():
             if re.search(words, ending, re.IGNORECASE):
                 raise Failure(kind, f"the stream ended with finish_reason {ending or None}")
         text, partials = cut_at_stop(redact(self.answer), self.request.stops), self.calls
-        if ending == "stop" and server_stops and not self.past_stop:
+        if ending == "stop" and stop_was_sent and not self.past_stop:
             text = drop_stop_fragment(text, self.request.stops)
         if self.request.tools and not partials:
             offered = [tool["function"]["name"] for tool in self.request.tools]

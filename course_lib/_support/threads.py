@@ -131,7 +131,7 @@ def call_with_timeout(function: Callable[[], Result], seconds: float) -> Result:
 
 
 @contextmanager
-def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+def temporarily(variable: ContextVar[Item], value: Item) -> Iterator[None]:
     """Give the variable this value inside the block."""
     token = variable.set(value)
     try:

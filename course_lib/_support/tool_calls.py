@@ -122,13 +122,13 @@ def _json_calls(text: str) -> Iterator[PartialCall]:
 def _named_calls(text: str, names: str) -> Iterator[PartialCall]:
     """Calls in which markup leads to a tool's name, and JSON, XML or Python arguments follow."""
     _, *parts = re.split(
-        rf'(?:^|(?<=[=>\].:\[])|name=?"(?:: ?")?|(?<=\),))\s*({names})\b(?![ ]\w)',
+        rf'(?:^|(?<=[=>\].:\[(])|name=?"(?:: ?")?|(?<=\),))\s*({names})\b(?![ ]\w)',
         text,
         maxsplit=_MOST_CALLS,
     )
     for name, after in zip(parts[::2], parts[1::2], strict=True):
         if after.startswith("("):
-            values, named = literal_arguments(inside := after[1:].rpartition(")")[0])
+            values, named = literal_arguments(inside := after[1 : after.rfind(")")])
             arguments: Any = inside if values or (inside and not named) else named
         elif pairs := _XML_ARGUMENT.findall(after):
             arguments = {key: value.strip() for key, value in pairs}

@@ -80,7 +80,7 @@ def guard(
     elif is_repeating(actions, max_repeats):
         raise Stop("repeated_action", f"The same action came {max_repeats} times in a row.")
     elif is_stale(seen, max_stale):
-        raise Stop("no_new_information", f"The last {max_stale} steps found nothing new.")
+        raise Stop("no_new_information", f"Steps in a row with nothing new: {max_stale}.")
 
 
 def insists(actions: Sequence[object], seen: Sequence[str], times: int) -> bool:
@@ -119,4 +119,4 @@ def react(
             {"role": "assistant", "content": said or "(nothing)"},
             {"role": "user", "content": f"Observation: {observation}"},
         ]
-    raise Stop("max_steps", f"There was no answer after {max_steps} steps.")
+    raise Stop("max_steps", f"There was no answer, and the limit on steps is {max_steps}.")

@@ -50,4 +50,4 @@ def tool_calling(
             if any(call in made_before for call in actions[-1]):
                 results[-1]["content"] += REMINDER
         guard(actions, seen, max_slips=3, max_repeats=3, max_stale=3)
-    raise Stop("max_steps", f"There was no answer after {max_steps} steps.")
+    raise Stop("max_steps", f"There was no answer, and the limit on steps is {max_steps}.")

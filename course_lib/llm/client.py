@@ -1,4 +1,9 @@
-"""A real model, on any server that speaks OpenAI's chat protocol: send, gather, return."""
+"""A real model, on any server that speaks OpenAI's chat protocol: send, gather, return.
+
+A reply arrives in chunks, which a `PartialReply` gathers. An attempt that goes wrong raises
+`Failure`. If the server has refused one part of the request, that is a quirk, and the request is
+sent again without it. A failure that may pass is tried again. Any other becomes an `LLMError`.
+"""
 
 import threading
 from contextlib import closing
@@ -10,7 +15,7 @@ from .._support.failures import Failure, explain
 from .._support.markup import Echo, settled_part
 from .._support.quirks import QUIRKS, Body, ContextWatch, adapted, find_quirk
 from .._support.secrets import redact, remember_secret
-from .._support.stream import Draft
+from .._support.stream import PartialReply
 from .._support.text import mention, mention_once
 from .._support.threads import pause, raise_if_cancelled
 from ..reply import OUT_OF_RANGE, LLMError, Model, Reply, Request
@@ -34,8 +39,8 @@ class OpenAIClient(Model):
         self.label = redact(f"{self.model_id} (live)")
         self._settings = settings
         self._quirks: list[str] = []  # those that this server has turned out to have
-        self._thinks_untagged = False
-        self._context = ContextWatch()
+        self._thinks_untagged = False  # its reasoning ends in a tag, but starts with none
+        self._context = ContextWatch()  # notices if the server drops old messages
 
     def reply_to(self, request: Request) -> Reply:
         """Send the request until it works, or until trying again cannot help."""
@@ -44,53 +49,55 @@ class OpenAIClient(Model):
         body |= {"stream": True, "stream_options": {"include_usage": True}}
         for known in self._quirks:
             body = adapted(body, known)
-        tried: dict[str, bool] = {}  # each, and whether to keep it if this call then works
-        echo, retries = Echo(request.show), 0
+        tried: dict[str, bool] = {}  # each quirk found now, and whether later calls have it too
+        echo, retries = Echo(request.show), 0  # an Echo shows only the text that is new
         while True:
             raise_if_cancelled()
             try:
-                draft = self._gather(request, body, echo)
-                reply = draft.finish(server_stops="stop" in body)
+                so_far = self._gather(request, body, echo)
+                reply = so_far.finish(stop_was_sent="stop" in body)
                 break
             except Failure as caught:
-                failure = caught  # handled below, or the SDK's error and its key join a traceback
-            quirk, lasts = find_quirk(failure, body)
+                failure = caught  # raising in here would chain on an error that may hold the key
+            quirk, is_lasting = find_quirk(failure, body)
             if quirk:
-                body, tried[quirk] = adapted(body, quirk), lasts
+                body, tried[quirk] = adapted(body, quirk), is_lasting
             elif wait := failure.wait_before(retries := retries + 1):
-                mention(f"{self.model_id}: {wait[1]}")
-                pause(wait[0])
+                seconds, notice = wait
+                mention(f"{self.model_id}: {notice}")
+                pause(seconds)
             else:
                 url, timeout = self._settings.base_url, self._settings.timeout
                 raise explain(failure, self.model_id, url, timeout)
-        self._learn(tried, draft, reply)
+        self._learn(tried, so_far, reply)
         echo.show(reply.text)
         return reply
 
-    def _gather(self, request: Request, body: Body, echo: Echo) -> Draft:
-        draft = Draft(request)
+    def _gather(self, request: Request, body: Body, echo: Echo) -> PartialReply:
+        so_far = PartialReply(request)
         try:
             with closing(self._connection.chunks(body)) as chunks:
                 for chunk in chunks:
-                    draft.add(chunk)
-                    if self._thinks_untagged and not draft.thought:
+                    so_far.add(chunk)
+                    if self._thinks_untagged and not so_far.thought:
                         continue  # until the closing tag comes, all of it may be reasoning
                     if request.on_text:
-                        echo.show(settled_part(draft.answer, request.stops))
-                    if draft.past_stop > _MOST_PAST_STOP:
+                        echo.show(settled_part(so_far.answer, request.stops))
+                    if so_far.past_stop > _MOST_PAST_STOP:
                         break
         except Failure as failure:
-            # A line that drops after the reply's end has lost only the usage.
-            has_ended = draft.finish_reason or draft.past_stop
+            # A connection that drops after the reply's end has lost only the usage.
+            has_ended = so_far.finish_reason or so_far.past_stop
             if failure.kind not in ("cut_off", "timeout") or not has_ended:
                 raise
-        return draft
+        return so_far
 
-    def _learn(self, tried: dict[str, bool], draft: Draft, reply: Reply) -> None:
+    def _learn(self, tried: dict[str, bool], so_far: PartialReply, reply: Reply) -> None:
         """Keep what made this call work, and mention anything that the learner should know."""
-        if draft.thinks_untagged:
+        if so_far.thinks_untagged:
             self._thinks_untagged = True
-            if draft.request.stops:  # one that fired in such reasoning would pass for the answer
+            # If the server stopped before the tag, the reasoning would look like the answer.
+            if so_far.request.stops:
                 tried["stop"] = True
         self._quirks = list(dict.fromkeys(self._quirks + [q for q in tried if tried[q]]))
         notices = [QUIRKS[quirk]["notice"] for quirk in tried]
@@ -98,7 +105,7 @@ class OpenAIClient(Model):
             notices.append(
                 f"ended with finish_reason {reply.finish_reason!r}: it may not be whole."
             )
-        if self._context.was_cut(draft.request, reply.usage):
+        if self._context.was_cut(so_far.request, reply.usage):
             notices.append(
                 "seems to have read only part of a request. Past its context, Ollama drops the "
                 "oldest messages and gives no error. Raise OLLAMA_CONTEXT_LENGTH, or send less."

@@ -30,7 +30,8 @@ class Settings:
 
 def read_setting(name: str) -> str | None:
     """One value, whatever state the others are in. A blank or a placeholder gives None."""
-    return _read([name], find_env_file())[0].get(name)
+    values, _ = _read([name], find_env_file())
+    return values.get(name)
 
 
 def load_settings() -> Settings:
@@ -69,7 +70,7 @@ def _read(names: Collection[str], env_file: Path | None) -> tuple[dict[str, str]
 
 
 def _model(values: dict[str, str]) -> tuple[str | None, str | None, str | None]:
-    """The model, the key and the address, once they are known to make a whole."""
+    """The model, the key and the address, or an error if one that is needed is missing."""
     if "LLM_MODEL_ID" not in values:
         if given := [name for name in MODEL_NAMES if name in values]:
             raise ValueError(
@@ -81,8 +82,8 @@ def _model(values: dict[str, str]) -> tuple[str | None, str | None, str | None]:
     url_name = "LLM_BASE_URL" if "LLM_BASE_URL" in values else "OPENAI_BASE_URL"
     base_url = tidy_url(url_name, values[url_name]) if url_name in values else None
     # OPENAI_API_KEY was set for other programs, and must not leak to another provider.
-    own_key = "LLM_API_KEY" in values or url_name == "LLM_BASE_URL"
-    key_name = "LLM_API_KEY" if own_key else "OPENAI_API_KEY"
+    uses_llm_key = "LLM_API_KEY" in values or url_name == "LLM_BASE_URL"
+    key_name = "LLM_API_KEY" if uses_llm_key else "OPENAI_API_KEY"
     api_key = values.get(key_name)
     if not api_key and not is_local(base_url):
         advice = (

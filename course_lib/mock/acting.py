@@ -102,7 +102,8 @@ def _small_talk(prompt: Prompt) -> str | None:
         return f"Your name is {names[-1]}." if names else "You have not told me your name."
     if says(_INTRODUCTION, task) and understands(task, f"{_INTRODUCTION}|你好"):
         return f"Hello, {names[-1]}."
-    naming = "suggest|one|name|my|new|cat|kitten|dog|puppy|pet|reply|with|word|alone|only|[给起个名字我猫狗]"
+    naming = "suggest|one|name|my|new|cat|kitten|dog|puppy|pet|reply|with|word|alone|only"
+    naming += "|起个?名字?|[给我猫狗]"
     if says("name for|起个?名", task) and understands(task, naming):
         return dice.random.choice(_PET_NAMES) if dice.temperature else _PET_NAMES[0]
     if counting := re.fullmatch(r"(?i)count (?:from (\d{1,3}) )?to (\d{1,3})\W*", task):

@@ -79,9 +79,9 @@ def calculation(expression: str, label: str = "calculate") -> Step:
 def plain_sum(words: Words) -> Recipe | None:
     """What is 17 * (3 + 4)? Calculate 26 times 3, plus 5."""
     is_step = words.take(r"^(?:note|work out|add up) [^:]{1,30}: ")  # as in the mock's own plans
-    for sign, word in SIGN_WORDS.items():
-        spaced = f" {sign} ".ljust(len(word) + 2)
-        words.left = re.sub(rf"(?<=[\d)]) {word} (?=[-\d(])", spaced, words.left)
+    for sign, word in (SIGN_WORDS | {"^": "to the power of", "×": "(?<=% )of"}).items():
+        for found in re.finditer(rf"(?<=[\d)%]) {word} (?=[-\d(])", words.left):
+            words.blank(found, f" {sign}")
     written = words.take(r"(?:abs|sqrt)?[-(（]*\d(?:[\d()（） ]|\.\d|[-+*/×÷^%](?=[ (（*\d-]))*")
     if not written:
         return None

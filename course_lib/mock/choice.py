@@ -69,11 +69,24 @@ def _call_of(tool: ListedTool, wording: str, words: Words) -> tuple[int, Recipe 
     shared = len("".join(unread)) - len("".join(words.unread))
     if not values and len(words.unread) == 1 and not says(r"no input|takes nothing", wording):
         values = words.take_all(re.escape(words.unread[0]) + r"(?=\W*$)")
-    if words.unread or shared < 2:
+    if words.unread or shared < 2 or _could_be_misread(values, words.text, tool):
         return 0, None
     given = ", ".join(v[v.lastindex or 0] for v in _in_order(values, words.text, wording))
     step = _use(tool.name, given)
     return shared, Recipe([step] if expression == "#1" else [step, calculation(expression)])
+
+
+def _could_be_misread(values: list[re.Match[str]], question: str, tool: ListedTool) -> bool:
+    """Whether it cannot tell which text is which, or the tool converts the other way."""
+    way = re.search(
+        r"\d ?([a-z]+) (?:to|into|in) (\w+)|\d([一-鿿]{2})\w*?[成为](\w\w)", question.lower()
+    )
+    places = (
+        [_wording(tool)[1].find(word[:5]) for word in filter(None, way.groups())] if way else []
+    )
+    return sum(value.lastindex == 1 for value in values) > 1 or (
+        bool(places) and places[0] > places[1] >= 0
+    )
 
 
 def _use(tool: str, given: str) -> Step:

@@ -205,7 +205,7 @@ def _combine(
             less = bool(how[1])
             words.take_all("than|or|which|one|has|have|还是|哪[个里款条座]?|[更最]")
             if len(refs) > 2 or not says("how (?:much|many)|多少|几", words.text):
-                return Recipe(steps, lambda values: _choose(leaves, values, less))
+                return Recipe(steps, lambda values: _choose(leaves, values, less, words.text))
             expression = " - ".join(refs[::-1] if less else refs)
         else:
             return Recipe(steps, lambda values: _each(leaves, values))
@@ -219,13 +219,15 @@ def _each(leaves: dict[str, int], values: list[str]) -> str:
     return "; ".join(f"{name}: {values[number - 1]}" for name, number in leaves.items())
 
 
-def _choose(leaves: dict[str, int], values: list[str], smallest: bool) -> str:
+def _choose(leaves: dict[str, int], values: list[str], smallest: bool, question: str) -> str:
     sizes = {
         name: float(first_number(values[n - 1]) or 0) * (1000 if "km" in values[n - 1] else 1)
         for name, n in leaves.items()
     }
     best = min(sizes.values()) if smallest else max(sizes.values())
     winners = " and ".join(name for name, size in sizes.items() if size == best)
+    if says(r"^(?:is|does) .* than|吗\W*$", question):
+        winners = "Yes" if winners == next(iter(leaves)) else "No"
     return f"{winners} ({_each(leaves, values)})"
 
 

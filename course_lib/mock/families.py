@@ -26,7 +26,7 @@ def order(words: Words) -> Recipe | None:
     if not found or not words.take_all("order|parcel|package|订单|快递"):
         return None
     words.take_all(
-        "where|when|my|track|status|number|will|arrive|has|shipped|happened|[我在到哪里儿]|状态"
+        "where|when|my|track|status|number|will|arrive|has|shipped|happened|[帮我在到哪里儿]|状态"
     )
 
     def nearest_id(result: str, given: str) -> str | None:
@@ -50,7 +50,7 @@ def free_slot(words: Words) -> Recipe | None:
         return None
     length = words.take(r"(\d+)[- 个]?(?:hours?|小时)")
     hours = int(length[1]) if length else 1
-    words.take_all("when|am|have|my|on|time|first|earliest|hour|时[间段候]|一个|[我找个]")
+    words.take_all("when|am|have|my|on|time|first|earliest|hour|时[间段候]|一个|[帮我找个]")
 
     def first_gap(result: str, given: str) -> str | None:
         for line in result.splitlines():

@@ -42,8 +42,10 @@ class Words:
             self.blank(found)
         return found
 
-    def blank(self, found: re.Match[str]) -> None:
-        self.left = self.left[: found.start()] + " " * len(found[0]) + self.left[found.end() :]
+    def blank(self, found: re.Match[str], instead: str = "") -> None:
+        self.left = (
+            self.left[: found.start()] + instead.ljust(len(found[0])) + self.left[found.end() :]
+        )
 
     def take_all(self, pattern: str) -> list[re.Match[str]]:
         found = []

@@ -81,7 +81,8 @@ EXCUSE = re.compile(
           | (?:is|are|was|were|been|now)[ ](?:fixed|resolved|addressed|handled) )\b
     | (?:没有?|未|无|不会|不存在) (?!处理|考虑|解决) \w{0,8}?
       (?:错|问题|越界|遗漏|缺陷|多余|冗余|重复|溢出|bug)
-    | 已经?(?:修复|解决|修正) | 错误处理 | 不再 | (?:not|n't|never)[ ](?:crash|fail|skip)
+    | 已经?(?:修复|解决|修正) | 错误处理 | 不再 | 避免|消除 | raises
+    | (?:not|n't|never)[ ](?:crash|fail|skip)
     """,
     FLAGS,
 )

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from .._support.arguments import Parameters
@@ -34,8 +34,9 @@ class Tool:
         """A tool that is named after the function and described by its docstring."""
         if not callable(function):
             raise TypeError(f"A tool is a function or a Tool, and {function!r} is neither.")
-        name = name or str(getattr(function, "__name__", type(function).__name__))
-        return cls(name, " ".join((inspect.getdoc(function) or name).split()), function)
+        named = function.func if isinstance(function, partial) else function
+        name = name or str(getattr(named, "__name__", type(named).__name__))
+        return cls(name, " ".join((inspect.getdoc(named) or name).split()), function)
 
     def schema(self) -> Schema:
         """The tool as the `tools=` argument of a chat call wants it."""
@@ -59,11 +60,11 @@ class Tool:
 
 ToolLike = Tool | Callable[..., Any]
 Tools = Iterable[ToolLike] | Mapping[str, ToolLike] | None
-Call = Callable[[str, str | dict[str, Any]], str]  # (a tool's name, its input) -> an observation
-Caller = Callable[[Call, str, str | dict[str, Any]], str]  # makes such a call for you
 
-# While an agent runs, it puts a function here. Every call, to any Toolbox, then goes through it.
-tool_caller: ContextVar[Caller | None] = ContextVar("tool_caller")
+# These three let runtime.py watch tool calls, and can wait until you get there.
+Call = Callable[[str, str | dict[str, Any]], str]  # the type of Toolbox.call
+Watcher = Callable[[Call, str, str | dict[str, Any]], str]  # makes such a call, and records it
+tool_watcher: ContextVar[Watcher | None] = ContextVar("tool_watcher")  # set while an agent runs
 
 
 def is_error(observation: str) -> bool:
@@ -87,7 +88,7 @@ class Toolbox:
         tool = _as_tool(tool)
         if tool.name in self:
             raise ValueError(f"There is already a tool named {tool.name!r}.")
-        self._tools[tool.name.casefold()] = tool
+        self._tools[tool.name.strip().casefold()] = tool
 
     def only(self, *names: str) -> Toolbox:
         """A new toolbox with just these tools."""
@@ -108,8 +109,8 @@ class Toolbox:
 
     def call(self, name: str, given: str | dict[str, Any] = "") -> str:
         """Run a tool and return its observation. A failure is one too, starting "Error:"."""
-        caller = tool_caller.get(None)
-        return caller(self._observe, name, given) if caller else self._observe(name, given)
+        watcher = tool_watcher.get(None)
+        return watcher(self._observe, name, given) if watcher else self._observe(name, given)
 
     def _observe(self, name: str, given: str | dict[str, Any]) -> str:
         if name not in self:

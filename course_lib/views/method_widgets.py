@@ -7,10 +7,11 @@ from ..mock import MockLLM
 from ..runtime import Agent
 from ..tools.toolbox import Toolbox
 from ..trace import Run
+from ..world import game24
 from .drafts import round_picture, versions_of
 from .page import Picture, stacked
 from .panel import columns, panel, slider, switch
-from .picture import draw, draw_outcome, draw_run
+from .picture import Row, draw, draw_outcome, draw_run
 from .plans import plan_picture
 
 
@@ -47,13 +48,34 @@ def drafts_lab(runs: Mapping[str, Run]) -> Any:
 
 def tree_lab(tree_of_thoughts: Agent, task: str) -> Any:
     """The search tree, under a beam, a threshold and a judge of your choosing."""
+    import ipywidgets
+
     width, threshold = slider("Beam width", 2, 1, 5), slider("Threshold", 0, 0, 9)
     noise, seed = slider("Judge noise", 0.4, 0, 1, 0.1), slider("Seed", 0, 0, 9)
+    dealt = game24.show(game24.find_cards(task) or [])
+    cards = ipywidgets.Text(dealt, description="Cards", continuous_update=False)
+    cards.style.description_width = width.style.description_width
 
     def picture() -> Picture:
+        hand = game24.find_cards(cards.value)
+        if dealt and not hand:
+            return draw(
+                [Row("Cards", "Type four whole numbers from 0 up, such as 4 9 10 13.", "bad")]
+            )
         llm = MockLLM(seed.value, judge_noise=noise.value)
         options = {"width": width.value, "threshold": threshold.value, "branch": 4}
-        return draw_run(tree_of_thoughts(task, llm, **options))
+        run = tree_of_thoughts(
+            task if cards.value == dealt else f"Make 24 from {cards.value}.", llm, **options
+        )
+        if not hand or run.answer:
+            return draw_run(run)
+        missed = (
+            "These cards can make 24, so the search missed it. Try a wider beam, or less noise."
+        )
+        why = (
+            missed if game24.solvable(hand) else "No search could win: these cards cannot make 24."
+        )
+        return stacked(draw_run(run), draw([Row("Why", why, "note")]))
 
-    layout = columns([width, threshold], [noise, seed])
-    return panel([width, threshold, noise, seed], picture, layout)
+    layout = columns([width, threshold, *[cards] * bool(dealt)], [noise, seed])
+    return panel([width, threshold, noise, seed, cards], picture, layout)

@@ -19,7 +19,7 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
         max=high,
         step=step,
         description=label,
-        readout_format="d" if whole else ".1f",
+        readout_format="d" if whole else ".1f" if step >= 0.1 else ".2f",
         continuous_update=False,
         style={"description_width": "140px"},
         layout={"width": "400px"},

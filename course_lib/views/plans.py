@@ -1,5 +1,6 @@
 """A plan as a graph, with a timeline of when its steps ran."""
 
+import re
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from typing import Any
@@ -38,12 +39,17 @@ def plan_picture(run: Run) -> Picture:
                 continue
             worked = not event.text.startswith("FAILED")
             outcome.tries.append((began.pop(event.part, event.time), event.time, worked))
-            outcome.text = f"✓ {event.text}" if worked else "✗ failed"
+            outcome.text = f"✓ {event.text}" if worked else f"✗ {_cause(event.text)}"
             outcome.tone = "tool" if worked else "bad"
     if not plans:
         return Picture("<div>This run made no plan.</div>", "This run made no plan.")
     seconds = max(run.events[-1].time, 1e-6)
     return stacked(*(_one_plan(n, *plan, seconds) for n, plan in enumerate(plans, 1)))
+
+
+def _cause(failure: str) -> str:
+    """What went wrong, without the labels that it has gathered on its way up."""
+    return re.sub(r"^(?:FAILED:|\w+ said:|Error:|\s)+", "", failure)
 
 
 def _one_plan(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from .._support.text import counted
 from ..llm import LLMError
 from ..mock import MockLLM, ScriptedLLM
 from ..runtime import Agent
@@ -34,7 +35,9 @@ def you_are_the_model(loop: Callable[..., Any], task: str, tools: Toolbox) -> An
     import ipywidgets
 
     replies: list[str] = []
-    box = ipywidgets.Textarea("Thought: \nAction: ", rows=3, layout={"width": "600px"})
+    box = ipywidgets.Textarea(
+        "Thought: \nAction: ", rows=3, layout={"width": "95%", "max_width": "600px"}
+    )
     send = ipywidgets.Button(description="Reply", button_style="primary")
     again = ipywidgets.Button(description="Start again")
 
@@ -43,9 +46,11 @@ def you_are_the_model(loop: Callable[..., Any], task: str, tools: Toolbox) -> An
         llm, send.disabled = ScriptedLLM(replies), True
         try:
             result = loop(task, llm, tools)
-            last = Row(
-                "Result", str(result.answer if isinstance(result, Run) else result), mark="■"
-            )
+            answer = result.answer if isinstance(result, Run) else result
+            last = Row("Result", str(answer), mark="■")
+            if answer is None:
+                why = f"The loop gave up after {counted(len(replies), 'step')}, with no Finish."
+                last = Row("Stopped", f"{why} Press Start again.", "bad", "✗")
         except LLMError:
             last, send.disabled = Row("Your turn", "Type a reply below.", "model", "▸"), False
         except Exception as error:

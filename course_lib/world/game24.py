@@ -32,7 +32,7 @@ _GOAL = re.compile(
     r"(?i)(?:(?:make|makes|get|get to|reach|obtain|equals?|game of|得到|算出?|凑[成出]?|等于) ?24"
     r"(?!\d|\.\d| (?!from|with|using|out|by|on|for|game)[a-z])|24 ?点|\b24[- ](?:game|puzzle))"
 )
-_FOUR = re.compile(r"(?<![\d.])\d{1,3}(?:(?:[ ,、和与]|and)+\d{1,3}){3,}(?!\d|\.\d)")
+_FOUR = re.compile(r"(?<![\d.−-])\d{1,3}(?:(?:[ ,、和与]|and)+\d{1,3}){3,}(?!\d|\.\d)")
 
 
 def find_cards(task: str) -> Numbers | None:

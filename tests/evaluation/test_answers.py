@@ -87,6 +87,8 @@ from course_kit.evaluation.answers import makes_24, matches, run_tests
         ("It isn't in Pellam but in Ostrel.", "Ostrel", True),
         ("无锡在江苏。", "江苏", True),
         ("She was born in Veldra Aero 4's town.", "Veldra Aero 4", True),
+        ("No doubt it is Paris.", "Paris", True),
+        ("Paris is wrong. It is Lyon.", "Paris", False),
         ("故选D。", "D", True),
         ("A项错误，应选B，C项也不对。", "B", True),
         ("答案是A，因为B不成立。", "A", True),

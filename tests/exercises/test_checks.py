@@ -1,10 +1,16 @@
 import importlib
 import re
+import tomllib
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 from answers import cells, exercise_ids, verdict
+from mutants import mutants
 
+from course_kit.checks import limits
+
+EXPLAINED = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text(encoding="utf-8"))
 each_exercise = pytest.mark.parametrize("exercise", exercise_ids())
 
 
@@ -57,3 +63,85 @@ def thrifty_loop(task, llm, tools, max_steps):
             pass
 """
     assert "more model calls than max_steps" in verdict("02-off-by-one", answer)
+
+
+@each_exercise
+def test_every_mutant_of_the_solution_fails_or_is_explained(exercise, monkeypatch):
+    monkeypatch.setattr(limits, "WORKING_SECONDS", 1.5)
+    changed = mutants(cells("solutions")[exercise])
+    survivors = {name for name, source in changed.items() if verdict(exercise, source) == "passed"}
+    assert survivors == set(EXPLAINED.get(exercise, {}))
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while True: pass",
+        "while True:\n        try:\n            while True: n = 1\n        except: pass",
+        "for n in itertools.count(): check",
+    ],
+)
+def test_an_endless_loop_gets_a_verdict(loop, monkeypatch):
+    monkeypatch.setattr(limits, "WORKING_SECONDS", 0.1)
+    message = verdict("03-cycle", f"import itertools\ndef cycle_length(actions):\n    {loop}")
+    assert "did not finish at `" in message
+    assert verdict("03-cycle", cells("solutions")["03-cycle"]) == "passed"
+
+
+def test_an_answer_with_the_stub_left_in_is_told_what_to_delete():
+    answer = "def cycle_length(actions):\n    n = len(actions)\n    raise NotImplementedError"
+    assert "Delete that line" in verdict("03-cycle", answer)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "cause"),
+    [
+        ("07-verdict", "from course_lib.parsing import is_approval as approves", ""),
+        (
+            "05-re-ask",
+            "from course_lib.agents.lesson06 import make_plan\n"
+            "def plan_patiently(task, llm, tries):\n"
+            "    return [step.description for step in make_plan(task, llm, [])]",
+            "library's `make_plan`",
+        ),
+    ],
+)
+def test_the_librarys_own_solution_is_no_answer(exercise, answer, cause):
+    message = verdict(exercise, answer)
+    assert message != "passed" and cause in message
+
+
+def descriptions(*texts):
+    return f"descriptions = lambda: {dict(zip(['svc_1', 'svc_2', 'svc_3'], texts, strict=True))}"
+
+
+@pytest.mark.parametrize(
+    ("texts", "passes"),
+    [
+        (("计算一个算式，返回结果。", "按名称查询百科词条。不用于天气。", "输入城市名，返回当前气温。"), True),
+        (("Give it 26 * 3 and get 78.", "Returns the entry on a named topic.", "Says how hot a place is."), True),
+        (("Evaluates a formula and returns its value.", "Background on a company or person.", "Current conditions in a city."), True),
+        (("arithmetic " * 6, "search " * 6, "weather " * 6), False),
+        (("arithmetic is a thing I like", "search me, I have no idea", "lovely weather we are having today"), False),
+        (("Gives the weather in a city.", "Searches for a name.", "Works out a sum of numbers."), False),
+        (("Not for arithmetic on numbers.", "Searches for a name.", "Gives the weather in a city."), False),
+    ],
+)  # fmt: skip
+def test_descriptions_are_judged_by_what_they_say_in_either_language(texts, passes):
+    assert (verdict("02-descriptions", descriptions(*texts)) == "passed") == passes
+
+
+def test_a_tool_may_speak_chinese():
+    docstring = '\nadd_days.__doc__ = "给日期加上若干天。输入：YYYY-MM-DD, 天数。"'
+    assert verdict("01-date-tool", cells("solutions")["01-date-tool"] + docstring) == "passed"
+    english = cells("solutions")["04-weekday"]
+    chinese = english.replace(
+        "Today is {today:%A}", "今天是星期{'一二三四五六日'[today.weekday()]}"
+    )
+    assert chinese != english and verdict("04-weekday", chinese) == "passed"
+
+
+def test_a_date_tool_that_lists_the_whole_week_fails():
+    week = "{[str(today + timedelta(n)) for n in range(8)]}."
+    answer = cells("solutions")["04-weekday"].replace("is {day}.", f"is in {week}")
+    assert "other dates too" in verdict("04-weekday", answer)

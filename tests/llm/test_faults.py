@@ -95,6 +95,8 @@ SUM = '{"name": "add", "parameters": {"a": 1, "b": 2}}'
         ('[weather(city="Oslo"), add(a=1, b=2)]', ["weather(Oslo)", "add(1, 2)"]),
         ('<tool_call>{"name": "weather", "arguments": {"city": "Os', []),
         ('<tool_call>{"name": "forecast", "arguments": {}}</tool_call>', []),
+        ('✿FUNCTION✿: weather\n✿ARGS✿: {"city": "Oslo"}', ["weather(Oslo)"]),
+        ('```tool_code\nweather(city="Oslo")\n```', []),
         ('<function=forecast>{"city": "Oslo"}</function>', []),
     ],
 )  # fmt: skip
@@ -114,6 +116,7 @@ def test_a_leaked_call_is_run_or_corrected_and_is_never_the_answer(llm, provider
         f"{OSLO}\nThat is the shape of a call.",
         '{"name": "Ada", "arguments": {"for": 2, "against": 1}}',
         '{"name": "weather", "description": "Gets it.", "parameters": {"type": "object"}}',
+        "R1 ends its reasoning with </think> and then answers.",
         "The weather (mild) is fine.",
         "Use:\n```xml\n<thought>\nhere\n</thought>\n```",
         "GLM writes `<|begin_of_box|>` before it.",

@@ -30,6 +30,10 @@ RIGHT = {
     "What is 2 plus 3 times 4?": "14",
     "What is 2 plus 3, times 4?": "20",
     "What is the square root of 144?": "12",
+    "What is 15% of 240?": "36",
+    "What is 2 to the power of 10?": "1024",
+    "Is London warmer than Berlin?": "No (London: 16°C; Berlin: 19°C)",
+    "帮我找下周两个小时的空闲时间。": "Thursday 2031-07-17, 14:00-16:00",
     "What is half of 90?": "45",
     "How much does the Orrin Pebble cost?": "199 euros",
     "How much is the Orrin Pebble?": "199 euros",
@@ -187,7 +191,12 @@ def 汇率(金额: float):
     return 金额 * 7
 
 
-OWN = [reverse, count_vowels, bmi, convert, roll_die, capital, stock_price, is_prime, 汇率]
+def c_to_f(degrees: float):
+    """Convert Celsius to Fahrenheit."""
+    return degrees * 9 / 5 + 32
+
+
+OWN = [c_to_f, reverse, count_vowels, bmi, convert, roll_die, capital, stock_price, is_prime, 汇率]
 
 
 @pytest.mark.parametrize("name", ["react", "tool_calling", "plan_and_solve", "plan_and_execute"])
@@ -209,6 +218,10 @@ OWN = [reverse, count_vowels, bmi, convert, roll_die, capital, stock_price, is_p
         ("Reverse 'abc' twice.", None),
         ("Convert 5 km to feet.", None),
         ("What was the former capital of France?", None),
+        ("How many vowels are in 'cat' and 'horse'?", None),
+        ("把10人民币换算成美元。", None),
+        ("Convert 212 Fahrenheit to Celsius.", None),
+        ("Convert 100 Celsius to Fahrenheit.", "212.0"),
         ("Roll a die 3 times.", None),
     ],
 )

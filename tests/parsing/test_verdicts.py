@@ -16,6 +16,8 @@ from course_lib.parsing import is_approval
         "答案和题意一致，无需改进。",
         "这一版不会越界，也不再重复计算，无需改进。",
         "经过检查，无需改进。",
+        "代码已经避免了重复计算的问题，无需改进。",
+        "It raises an error for negatives. No improvement needed.",
         "That's right.",
         "The answer is correct.",
         "Correct.",

@@ -75,10 +75,15 @@ def notebook(page):
 
 
 def open_notebook(page, path):
+    open_file(page, path)
+    page.wait_for_function(READY, arg=path)
+
+
+def open_file(page, path):
     page.evaluate(
         "async (path) => { await jupyterapp.commands.execute('docmanager:open', {path}); }", path
     )
-    page.wait_for_function(READY, arg=path)
+    page.wait_for_function("jupyterapp.shell.currentWidget.context.isReady")
 
 
 def command(page, name):
@@ -98,7 +103,7 @@ def run_cell(page, source):
     return cell.locator(".jp-OutputArea")
 
 
-def test_a_learner_runs_a_lesson_moves_a_widget_and_solves_an_exercise(address, page):
+def test_a_learner_runs_a_lesson_moves_a_widget_and_solves_an_exercise(address, page, tmp_path):
     page.set_viewport_size({"width": 1280, "height": 2400})  # JupyterLab draws only what is in view
     page.goto(address)
     page.wait_for_function(READY, arg="notebooks/00_start_here.ipynb")
@@ -136,3 +141,31 @@ def test_a_learner_runs_a_lesson_moves_a_widget_and_solves_an_exercise(address, 
     page.keyboard.type(ANSWER)
     page.keyboard.press("Shift+Enter")
     expect(run_cell(page, 'check("00-forget"')).to_contain_text("passed", ignore_case=True)
+
+    expect(page.locator(".lm-TabBar-tab", has_text="00_start_here")).to_have_count(2)
+    label = page.locator('.lm-TabBar-tab[title*="exercises/00"] .lm-TabBar-tabLabel')
+    assert "Exercises" in label.evaluate("(tab) => getComputedStyle(tab, '::before').content")
+
+    command(page, "docmanager:save")
+    command(page, "notebook:insert-cell-below")
+    page.keyboard.press("Enter")
+    page.keyboard.insert_text("from course_kit import progress; progress()")
+    shown = run_cell(page, "progress; progress()")
+    expect(shown).to_contain_text("✓ 00-forget")
+    shown.get_by_role("link", name="03_when_react_goes_wrong").click()
+    page.wait_for_function(READY, arg="exercises/03_when_react_goes_wrong.ipynb")
+
+    workspace = tmp_path / "my-course"
+    open_notebook(page, "notebooks/02_react.ipynb")
+    command(page, "docmanager:save")
+    saved = (workspace / "notebooks/02_react.ipynb").read_text(encoding="utf-8")
+    assert "widget-view" not in saved and "to get the widget" in saved
+
+    (workspace / ".env").write_text("LLM_TIMEOUT=5", encoding="utf-8")
+    open_file(page, ".env")
+    command(page, "docmanager:save")
+    assert [path.name for path in workspace.glob(".ipynb_checkpoints/*env*")] == []
+
+    open_file(page, "docs/glossary.md")
+    expect(page.locator(".jp-MarkdownViewer h1")).to_contain_text("Glossary")
+    expect(page.get_by_text("Jupyter news")).to_have_count(0)

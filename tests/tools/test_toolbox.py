@@ -107,6 +107,8 @@ def total(numbers: list[int]):
         (find, "towns over 2,500", ("towns over 2,500", 3, "en")),
         (find, "cats, language=fr", ("cats", 3, "fr")),
         (send, "Ann, Hello, how are you?", ("Ann", "Hello, how are you?", "")),
+        (find, "query: cats", ("cats", 3, "en")),
+        (convert, '[5, "km"]', (5.0, "km", 2)),
         (total, "[1, 2, 3]", 6),
     ],
 )

@@ -30,8 +30,16 @@ VARIANTS = {
     ),
     "02-descriptions": Variants(
         [
-            ("Work out an arithmetic expression.", "Handles things.", "no use for svc_1"),
-            ("Not for weather.", "Has weather, temperature in °C and more.", "claims the work"),
+            (
+                "Work out an arithmetic expression. Input: numbers and + - * /.",
+                "Handles things.",
+                "no use for svc_1",
+            ),
+            (
+                "Not for weather.",
+                "Has weather, temperature in °C, rain and more.",
+                "claims the work",
+            ),
             (
                 "Get the current weather. Input: one city. Returns the temperature in °C.",
                 "Weather.",

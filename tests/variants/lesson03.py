@@ -5,7 +5,7 @@ VARIANTS = {
         [
             ("text.lower()", "text", "Letter case"),
             ('re.findall(r"\\w+", text.lower())', "text.lower().split()", "Punctuation"),
-            ('tool == "calculator"', "False", "order matters"),
+            ('tool == "calculator"', "False", "For the calculator"),
             ("len(actions) >= times and ", "", "fewer actions"),
         ],
         """
