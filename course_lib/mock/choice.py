@@ -21,6 +21,7 @@ SKILLS = {
 }
 _WARNING = re.compile(r"(?i)\b(?:not|never|don't|cannot)\b[^.;]*|不[要用适能][^。；]*")
 _VALUE = rf"""(?<![a-z])["'“`]([^"'”`]+)["'”`]|(\d{{4}}-\d\d-\d\d|{NUMBER})"""
+_CONVERSION = r"\d ?([a-z]+) (?:to|into|in) (\w+)|\d([一-鿿]{2})\w*?[成为](\w\w)"
 _ABOUT_ARGUMENTS = "many|with|by|on|from|into|has|have|word|text|string|number|[个中里]"
 
 
@@ -78,15 +79,11 @@ def _call_of(tool: ListedTool, wording: str, words: Words) -> tuple[int, Recipe 
 
 def _could_be_misread(values: list[re.Match[str]], question: str, tool: ListedTool) -> bool:
     """Whether it cannot tell which text is which, or the tool converts the other way."""
-    way = re.search(
-        r"\d ?([a-z]+) (?:to|into|in) (\w+)|\d([一-鿿]{2})\w*?[成为](\w\w)", question.lower()
-    )
-    places = (
-        [_wording(tool)[1].find(word[:5]) for word in filter(None, way.groups())] if way else []
-    )
-    return sum(value.lastindex == 1 for value in values) > 1 or (
-        bool(places) and places[0] > places[1] >= 0
-    )
+    if found := re.search(_CONVERSION, question.lower()):
+        source, target = (_wording(tool)[1].find(word[:5]) for word in filter(None, found.groups()))
+        if source > target >= 0:
+            return True
+    return sum(value.lastindex == 1 for value in values) > 1
 
 
 def _use(tool: str, given: str) -> Step:

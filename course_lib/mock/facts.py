@@ -1,8 +1,9 @@
 """Questions that look things up: the weather, a product, or a chain of encyclopedia articles."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from .._support import table_beside
 from ..world.encyclopedia import ARTICLES, names_in
 from ..world.shop import PRODUCTS
 from ..world.weather import CITY_NAMES
@@ -11,85 +12,33 @@ from .recipe import Reader, Recipe, Step, first_number, read_number, read_whole
 from .words import NUMBER, Words, says
 
 _NAME = r"((?:[A-Z][\w'-]*)(?: [A-Z0-9][\w'-]*)*)"
-_HAN = r"([一-鿿\d]+?)"
 _NEVER = "(?!)"
-_WHO = "who|whom|name|谁"
-_WHERE = "where|which|哪[里儿个]|地方"
-_WHEN = "when|(?:which |what )?year|哪一?年|何时|什么时候"
-_PLACE = "(?:town|city|place)(?: where| in which)?|位于|[在于]|城市"
-_COMPANY = "(?:company|firm)(?: that| which)?|by|公司"
-_PERSON = "person(?: who)?|by|由"
 
 
 @dataclass(frozen=True)
 class Fact:
-    """Something that can be looked up. Each field but the name is a pattern."""
+    """Something that can be looked up. facts.toml has them all, and explains the fields."""
 
     name: str
-    asked: str  # how a question asks for it
-    stated: str  # how a tool's result states it
-    also: str = _NEVER  # other words that may come with it
-    answers: str = _NEVER  # the question words that it is an answer to
-    more: str = _NEVER  # the words for having more of it, and less
+    asked: str
+    stated: str
+    also: str = _NEVER
+    answers: str = _NEVER
+    more: str = _NEVER
     less: str = _NEVER
+    unit: str = ""
 
 
-# Links lead from one article to another, and are listed in the order in which they can chain.
-LINKS = [
-    Fact("maker", r"maker|makes|made|manufactur\w+|制造商?|生产商?",
-         rf"made by {_NAME}|由{_HAN}制造", _COMPANY, f"{_WHO}|which|哪家"),
-    Fact("author", "author|wrote|writer|written|作者", rf"written by {_NAME}", _PERSON, _WHO),
-    Fact("designer", "designe[rd]|architect|设计[师者]?", rf"designed by {_NAME}", _PERSON, _WHO),
-    Fact("newest model", "newest|latest|most recent|最新",
-         rf"(?:newest|latest) \w+ is (?:the )?{_NAME}|最新的..是{_HAN}。",
-         "model|phone|product|bicycle|kettle|lamp|radio|from|by|手机|型号|产品", "which|name|哪一?款"),
-    Fact("founder", "founder|(?<=who )(?:founded|started|set up)|创[始办]人|(?<=谁)创[立办]",
-         rf"founded by {_NAME}|由{_HAN}创立", f"{_PERSON}|company", _WHO),
-    Fact("home town", "based|headquarter(?:s|ed)|home town|stands?(?! on)|located|总部",
-         rf"(?:based|stands) in {_NAME}|总部位于{_HAN}。", _PLACE, _WHERE),
-    Fact("birthplace", "birthplace|hometown|born|出生地?",
-         rf"born in {_NAME}|出生于{_HAN}。", _PLACE, _WHERE),
-    Fact("river", "river|(?<=哪条)河|(?<=的)河", rf"on the {_NAME}|坐落在{_HAN}畔",
-         "(?:stands? |lies? )?on|(?:flows|runs) through|坐落|[在畔边]", "which|name|哪条"),
-    Fact("source", "source|rises?|发源地?|源头", rf"rises on {_NAME}|发源于{_HAN}，",
-         "mountain(?: where| on which)?|on|[在于山]", f"{_WHERE}|哪座"),
-]  # fmt: skip
-# These come before the links, since "born" with "when" asks for a year and not a place.
-YEARS = [
-    Fact("birth year", "birth|born|出生", r"born in [^.]*?(\d{4})|(\d{4})年出生", "[在于]", _WHEN),
-    Fact("founding year", "founding|(?<!who )founded|established|成立",
-         r"founded [^.]*?in (\d{4})|成立于(\d{4})", "[在于]", _WHEN),
-    Fact("release year", "released?|published|publication|open(?:ed)?|come out|发布",
-         r"(?:released|published|opened) in (\d{4})|发布于(\d{4})", "[在于]", _WHEN),
-]  # fmt: skip
-ENDS = [
-    Fact("selling points", "selling points?|features|卖点|特点",
-         r"selling points are (.+?)\.(?:\s|$)|卖点是(.+?)。", "main|key|主要|哪些"),
-    Fact("number of employees", r"employ\w*|staff|people work|员工", r"employs (\d+)|员工(\d+)",
-         "many|number|people|have|has|[名人]"),
-    Fact("population", "population|people live|inhabitants|人口",
-         r"population (?:of|is) (\d[\d,]*\d|\d)|人口为(\d+)", "many|have|has"),
-    Fact("length", "length|long|多长|长度", r"(\d+ (?:km|metres)) long|全长(\d+公里)",
-         more="longer|longest|[更最]长", less="shorter|shortest|[更最]短"),
-    Fact("height", "height|high|tall|多高|高度", r"(\d+ metres) high|高(\d+米)",
-         more="(?:high|tall)(?:er|est)|[更最]高"),
-]  # fmt: skip
-TEMPERATURE = Fact(
-    "temperature", r"temp(?:eratures?)?|weather|warm|hot|(?<=how )(?:cold|cool)|degrees|气温|温度?|天气|度",
-    rf"({NUMBER}) ?(?:°|℃|degrees|C\b|摄氏|度)|temp\w*\W{{1,4}}?(?:is )?({NUMBER})",
-    "many|celsius|like|outside|city|cities|[市摄氏]|怎么样|如何",
-    more="(?:warm|hott)(?:er|est)|热|暖和?", less="(?:cold|cool)(?:er|est)|冷|凉快",
-)  # fmt: skip
-SPECIFICATIONS = {
-    " hours": Fact("battery life", "battery(?: life)?|lasts?|续航|电池", rf"battery\D*({NUMBER})",
-                   "long|many|hours|has|多久|小时", more="longer|longest|better|best|长|久",
-                   less="shorter|shortest|短"),
-    " grams": Fact("weight", "weights?|weighs?|heavy|重量|多重", rf"weight\D*({NUMBER})",
-                   "many|grams", more="heavie(?:r|st)|重", less="lighte(?:r|st)|轻"),
-    " euros": Fact("price", "prices?|costs?|expensive|(?<=how )much(?= is)|价[格钱]?|(?<=多少)钱",
-                   rf"price\D*({NUMBER})", "many|euros|buy", more="deare(?:r|st)|贵",
-                   less="cheape(?:r|st)|便宜"),
-}  # fmt: skip
+def _facts(kind: str) -> list[Fact]:
+    rows = [Fact(**row) for row in table_beside(__file__)[kind]]
+    stated = [row.stated.replace("NAME", _NAME).replace("NUMBER", f"({NUMBER})") for row in rows]
+    return [replace(row, stated=pattern) for row, pattern in zip(rows, stated, strict=True)]
+
+
+LINKS, YEARS, ENDS, SPECIFICATIONS = map(_facts, ["links", "years", "ends", "products"])
+(TEMPERATURE,) = _facts("weather")
+_SUM = r"sum|total|(?:al)?together|combined|(?:add|plus)(?! \d)|之和|总[和共]?|一共|加起来|相加"
+_CHINESE_CITY = r"^(?:请问|今天|现在)*([一-鿿]{2,4}?)(?:今天|现在|的)*(?:气温|温度|天气)"
 _MORE = "more|most|(?:high|larg|bigg|great)(?:er|est)|高|大|多(?!少)"
 _LESS = "less|least|(?:low|small|few)(?:er|est)|低|小|(?<!多)少"
 
@@ -106,9 +55,7 @@ def temperature(words: Words) -> Recipe | None:
     is_list = says(r"\b(?:and|or|than)\b", words.text)
     others = proper_names(words.left) if is_list or not known else []
     if not known + others:
-        others = re.findall(
-            r"^(?:请问|今天|现在)*([一-鿿]{2,4}?)(?:今天|现在|的)*(?:气温|温度|天气)", words.text
-        )
+        others = re.findall(_CHINESE_CITY, words.text)
     words.take_names(others)
     cities = sorted(known + others, key=lambda city: words.text.casefold().find(city.casefold()))
     if not cities or not _is_asked(TEMPERATURE, words) or (in_fahrenheit and len(cities) > 1):
@@ -122,7 +69,7 @@ def temperature(words: Words) -> Recipe | None:
 
 
 def temperature_step(city: str) -> Step:
-    read = read_number(TEMPERATURE.stated, "°C")
+    read = read_number(TEMPERATURE.stated, TEMPERATURE.unit)
     return Step(f"find the temperature in {city}", "weather", city, read)
 
 
@@ -130,9 +77,9 @@ def products(words: Words) -> Recipe | None:
     """Which is cheaper, the Orrin Pebble or the Veldra Aero 4?"""
     phones = names_in(words.text, list(PRODUCTS))
     words.take_names([*phones, "phones", "phone", "手机"])
-    for unit, fact in SPECIFICATIONS.items() if phones else []:
+    for fact in SPECIFICATIONS if phones else []:
         if _is_asked(fact, words):
-            read = read_number(fact.stated, unit)
+            read = read_number(fact.stated, fact.unit)
             steps = [Step(f"find the {fact.name} of the {p}", "product", p, read) for p in phones]
             return _combine(steps, {p: n for n, p in enumerate(phones, 1)}, fact, words)
     if not (phones and words.take_all("compare|with|specifications|比较|对比")):
@@ -145,23 +92,16 @@ def encyclopedia(words: Words) -> Recipe | None:
     """Where was the founder of Quillon born? Which is longer, the River Lode or the River Ansel?"""
     names = names_in(words.text, list(ARTICLES)) or proper_names(words.text)[:1]
     words.take_names(names)
-    years = [f for f in YEARS if says(_WHEN, words.left) and words.take(f.asked)][:1]
+    years = [f for f in YEARS if says(f.answers, words.left) and words.take(f.asked)][:1]
     chain = [link for link in LINKS if words.take(link.asked)]
     chain += years or [end for end in ENDS if _is_asked(end, words)][:1]
-    if names and not chain and words.take("about|look up|describe|who|search|介绍|(?<=是)谁"):
-        return (
-            Recipe([Step(f"look up {names[0]}", "search", names[0], _article)])
-            if not names[1:]
-            else None
-        )
+    if len(names) == 1 and not chain and words.take("about|look up|describe|who|search|介绍|谁"):
+        return Recipe([Step(f"look up {names[0]}", "search", names[0], _article)])
     if not names or not chain:
         return None
     words.take_all("|".join(["was|were|did", *(fact.also for fact in chain)]))
     words.take(chain[-1].answers)
-    if chain[-1].name in (
-        "length",
-        "height",
-    ):  # it converts no units, so they must be the articles'
+    if chain[-1].name in ("length", "height"):  # it cannot convert, so only its own unit will do
         in_metres = chain[-1].name == "height" or says("bridge", words.text)
         words.take(rf"(?:many )?(?:{'met(?:re|er)s' if in_metres else 'km|kilomet(?:re|er)s'})")
     steps: list[Step] = []
@@ -169,9 +109,8 @@ def encyclopedia(words: Words) -> Recipe | None:
     for name in names:
         for position, fact in enumerate(chain):
             subject = f"#{len(steps)}" if position else name
-            steps.append(
-                Step(f"find the {fact.name} of {subject}", "search", subject, _reader(fact))
-            )
+            goal = f"find the {fact.name} of {subject}"
+            steps.append(Step(goal, "search", subject, _reader(fact)))
         leaves[name] = len(steps)
     if [fact.name for fact in chain[-2:]] == ["newest model", "selling points"] and not names[1:]:
         words.take_all(f"{chain[-1].asked}|{chain[-2].answers}")
@@ -195,9 +134,7 @@ def _combine(
         words.take_all(rf"between|both|{len(refs)}(?= +(?:cities|phones|towns|rivers|$))|[跟比]")
         if how := words.take("average|mean|平均值?"):
             expression = f"({' + '.join(refs)}) / {len(refs)}"
-        elif how := words.take(
-            r"sum|total|(?:al)?together|combined|(?:add|plus)(?! \d)|之和|总[和共]?|一共|加起来|相加"
-        ):
+        elif how := words.take(_SUM):
             expression = " + ".join(refs)
         elif len(refs) == 2 and (how := words.take(r"difference|相?差|minus(?! \d)")):
             expression = " - ".join(refs) if how[0] == "minus" else f"abs({refs[0]} - {refs[1]})"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .page import Picture
-from .panel import columns, panel, slider, switch
+from .panel import panel, slider, switch
 from .picture import Row, draw
 
 _QUESTIONS = {
@@ -44,6 +44,4 @@ def chooser(choose: Callable[..., str], tokens: Mapping[str, float]) -> Any:
                 rows += [Row("Cheap, but no use", f"{', '.join(left_out)}. {reason}", "note")]
         return draw(rows, footer="The tokens were measured on short tasks. Longer ones cost more.")
 
-    sliders = [steps, tasks, price, budget]
-    layout = columns(list(switches.values()), sliders)
-    return panel([*switches.values(), *sliders], picture, layout)
+    return panel(picture, list(switches.values()), [steps, tasks, price, budget])

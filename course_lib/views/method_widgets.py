@@ -10,7 +10,7 @@ from ..trace import Run
 from ..world import game24
 from .drafts import round_picture, versions_of
 from .page import Picture, stacked
-from .panel import columns, panel, slider, switch
+from .panel import panel, slider, switch
 from .picture import Row, draw, draw_outcome, draw_run
 from .plans import plan_picture
 
@@ -26,7 +26,7 @@ def plan_lab(plan_and_execute: Agent, task: str, sound: Toolbox, broken: Toolbox
         run = plan_and_execute(task, MockLLM(latency=0.03), tools, **options)
         return stacked(plan_picture(run), draw_outcome(run))
 
-    return panel([workers, replans, breaks], picture, columns([workers, replans], [breaks]))
+    return panel(picture, [workers, replans], [breaks])
 
 
 def drafts_lab(runs: Mapping[str, Run]) -> Any:
@@ -43,7 +43,7 @@ def drafts_lab(runs: Mapping[str, Run]) -> Any:
             return draw([], "This run wrote no draft.")
         return round_picture(runs[choice.value], position.value)
 
-    return panel([choice, position], picture, columns([choice], [position]))
+    return panel(picture, [choice], [position])
 
 
 def tree_lab(tree_of_thoughts: Agent, task: str) -> Any:
@@ -59,23 +59,13 @@ def tree_lab(tree_of_thoughts: Agent, task: str) -> Any:
     def picture() -> Picture:
         hand = game24.find_cards(cards.value)
         if dealt and not hand:
-            return draw(
-                [Row("Cards", "Type four whole numbers from 0 up, such as 4 9 10 13.", "bad")]
-            )
+            return draw([Row("Cards", "Type four whole numbers, none below 0.", "bad")])
         llm = MockLLM(seed.value, judge_noise=noise.value)
         options = {"width": width.value, "threshold": threshold.value, "branch": 4}
-        run = tree_of_thoughts(
-            task if cards.value == dealt else f"Make 24 from {cards.value}.", llm, **options
-        )
+        run = tree_of_thoughts(task if cards.value == dealt else cards.value, llm, **options)
         if not hand or run.answer:
             return draw_run(run)
-        missed = (
-            "These cards can make 24, so the search missed it. Try a wider beam, or less noise."
-        )
-        why = (
-            missed if game24.solvable(hand) else "No search could win: these cards cannot make 24."
-        )
-        return stacked(draw_run(run), draw([Row("Why", why, "note")]))
+        why = "can make 24: the search missed it" if game24.solvable(hand) else "cannot make 24"
+        return stacked(draw_run(run), draw([Row("Why", f"These cards {why}.", "note")]))
 
-    layout = columns([width, threshold, *[cards] * bool(dealt)], [noise, seed])
-    return panel([width, threshold, noise, seed, cards], picture, layout)
+    return panel(picture, [width, threshold], [noise, seed], [cards] if dealt else [])

@@ -1,6 +1,7 @@
 """The frame that every widget shares: controls above, a picture below."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 from .page import Picture
@@ -32,8 +33,8 @@ def switch(label: str, value: bool = True) -> Any:
     return ipywidgets.Checkbox(value, description=label, indent=False, layout={"width": "260px"})
 
 
-def panel(controls: Sequence[Any], picture: Callable[[], Picture], layout: Any = None) -> Any:
-    """Redraws `picture` whenever a control changes. `layout` is how to arrange the controls."""
+def panel(picture: Callable[[], Picture], *columns: Sequence[Any]) -> Any:
+    """Redraws `picture` whenever a control changes. Each column is a list of controls."""
     import ipywidgets
 
     class Panel(ipywidgets.VBox):  # type: ignore[misc]
@@ -48,16 +49,10 @@ def panel(controls: Sequence[Any], picture: Callable[[], Picture], layout: Any =
         except Exception as error:  # JupyterLab would hide an error in a callback
             canvas.value = draw([Row("Error", f"{type(error).__name__}: {error}", "bad")]).html
 
-    for control in controls:
+    for control in chain(*columns):
         control.observe(redraw, "value")
     redraw()
-    box = Panel([layout or ipywidgets.VBox(list(controls)), canvas])
+    boxes = [ipywidgets.VBox(list(each), layout={"margin": "0 24px 4px 0"}) for each in columns]
+    box = Panel([ipywidgets.HBox(boxes, layout={"flex_flow": "row wrap"}), canvas])
     box.redraw = redraw
     return box
-
-
-def columns(*groups: Sequence[Any]) -> Any:
-    import ipywidgets
-
-    boxes = [ipywidgets.VBox(list(group), layout={"margin": "0 24px 4px 0"}) for group in groups]
-    return ipywidgets.HBox(boxes, layout={"flex_flow": "row wrap"})

@@ -10,7 +10,7 @@ from ..runtime import Agent
 from ..tools.toolbox import Toolbox
 from ..trace import Run
 from .page import Picture, stacked
-from .panel import columns, panel, slider, switch
+from .panel import panel, slider, switch
 from .picture import Row, conversation, draw, draw_run
 
 
@@ -27,7 +27,7 @@ def step_through(run: Run) -> Any:
         reply = Row("assistant", call.text or str(call.data["tool_calls"]), "model", code=True)
         return stacked(draw([reply], "What it replied"), conversation(call.data["messages"], sent))
 
-    return panel([position], picture)
+    return panel(picture, [position])
 
 
 def you_are_the_model(loop: Callable[..., Any], task: str, tools: Toolbox) -> Any:
@@ -61,7 +61,7 @@ def you_are_the_model(loop: Callable[..., Any], task: str, tools: Toolbox) -> An
         offered = draw([Row(tool.name, tool.description, "note") for tool in tools], "Your tools")
         return stacked(offered, conversation(messages[opening - 1 :]), draw([last]))
 
-    widget = panel([], picture)
+    widget = panel(picture)
     widget.children = [widget.children[1], box, ipywidgets.HBox([send, again])]
 
     def press(button: object) -> None:
@@ -111,5 +111,4 @@ def fault_lab(react: Agent, task: str, tools: Toolbox, expected: str, runs: int 
         heading = draw([], "The most expensive of them:")
         return stacked(summary, heading, draw_run(costliest))
 
-    layout = columns([*dials.values(), steps], list(guards.values()))
-    return panel([*dials.values(), steps, *guards.values()], picture, layout)
+    return panel(picture, [*dials.values(), steps], list(guards.values()))

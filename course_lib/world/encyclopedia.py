@@ -1,12 +1,10 @@
 """Short articles that name one another, so that a question can take several hops."""
 
 import re
-import tomllib
-from pathlib import Path
 
-ARTICLES: dict[str, str] = tomllib.loads(
-    Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-)
+from .._support import table_beside
+
+ARTICLES: dict[str, str] = table_beside(__file__)
 
 
 def names_in(text: str, names: list[str]) -> list[str]:
