@@ -122,7 +122,7 @@ def slides(out: Annotated[Path, flag("--out", "The folder for them.")] = Path("s
 
 @app.command()
 def doctor() -> None:
-    """Test the set-up, and say how to mend it."""
+    """Test the set-up, and say how to fix it."""
     from .doctor import doctor as examine
 
     raise typer.Exit(examine())

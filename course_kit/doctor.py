@@ -1,4 +1,4 @@
-"""Tests the set-up, and says how to mend what fails."""
+"""Tests the set-up, and says how to fix what fails."""
 
 import os
 import platform
@@ -48,7 +48,7 @@ def doctor() -> int:
         _say(f"{'ok' if finding.ok else 'FAIL':<6}{finding.subject:<11}{text}")
         if not finding.ok:
             failed.append(finding.subject)
-    _say(f"\nTo mend: {', '.join(failed)}." if failed else "\nEverything works.")
+    _say(f"\nTo fix: {', '.join(failed)}." if failed else "\nEverything works.")
     return 1 if failed else 0
 
 

@@ -81,7 +81,7 @@ def test_a_failing_model_is_explained(provider, capsys, responses, subject, fix)
     provider.will(*responses)
     assert doctor() == 1
     report = capsys.readouterr().out
-    assert fix in report and f"To mend: {subject}." in report and KEY not in report
+    assert fix in report and f"To fix: {subject}." in report and KEY not in report
     assert len(provider.requests) == len(responses)
 
 

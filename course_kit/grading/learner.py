@@ -146,7 +146,7 @@ def _print_summary(marks: list[tuple[Path, Mark]], all_read: bool) -> None:
     print(total([mark for _, mark in marks]))
     if left:
         path, mark = min(left, key=lambda pair: pair[1].status is not Status.FAILED)
-        verb = "mend" if mark.status is Status.FAILED else "try"
+        verb = "fix" if mark.status is Status.FAILED else "try"
         print(f"Next: {verb} {mark.exercise} in {path}. Save the notebook, and check again.")
     elif all_read:
         print("Well done: there is nothing left to do here.")

@@ -23,7 +23,7 @@ def test_it_shows_each_exercise_the_points_and_what_to_do_next(tmp_path):
     assert {"passed 4/4 02-other-format", "not attempted 0/3 02-keep-thought"} < set(lines)
     assert "max_steps" in lines[lines.index("failed 0/2 02-off-by-one") + 1]
     assert lines[-2] == "6 of 11 points. Exercises done: 2 of 4."
-    assert lines[-1].startswith("Next: mend 02-off-by-one in 02_react.ipynb.")
+    assert lines[-1].startswith("Next: fix 02-off-by-one in 02_react.ipynb.")
 
 
 def test_the_solutions_pass():
