@@ -2,10 +2,32 @@
 
 from typing import Any
 
+from course_lib.agents import plan_and_solve
 from course_lib.agents.lesson06 import make_plan
 from course_lib.parsing import ParseError, parse_plan
 
 from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded, shown, without_calling
+
+
+@without_calling(plan_and_solve)
+def check_method(my_plan_and_solve: Answer) -> None:
+    calls = "There is one for the plan, one for each step, and one for the answer."
+    for size, rng in enumerate(seeded(4), 1):
+        task, *steps = (f"Count the {word}s" for word in rng.sample(WORDS, size + 1))
+        *results, answer = (str(n) for n in rng.sample(range(1000, 9999), size + 1))
+        llm = Script([str(steps), *(f"Result: {each}" for each in [*results, answer])])
+        got = attempt(my_plan_and_solve, task, llm, runaway=f"It made too many calls. {calls}")
+        llm.must_make(size + 2, calls)
+        llm.must_hold(0, "the planner is not told the task.", task)
+        for n, step in enumerate(steps, 1):
+            llm.must_hold(n, "a step is not told the whole task.", task)
+            llm.must_hold(n, "an earlier result is missing.", *results[: n - 1])
+            # A request may list the whole plan. Its own step then comes up once more than the next.
+            if llm.sent(n).count(step) <= (llm.sent(n).count(steps[n]) if n < size else 0):
+                fail(f"Call {n + 1} does not say which step to do.", "", step, llm.sent(n)[-480:])
+        llm.must_hold(size + 1, "the last call needs the task and every result.", task, *results)
+        if not isinstance(got, str) or got.strip() != answer:
+            fail("Return the last reply, without its `Result:` label.", "", answer, got)
 
 
 def check_flatten(flatten: Answer) -> None:

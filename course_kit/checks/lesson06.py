@@ -1,11 +1,83 @@
 """Checks for exercises 06: plans as graphs. Each tries telling cases, and then random plans."""
 
+import json
 import random
 from itertools import count
 
-from .tools import Answer, expect, seeded
+from course_lib.agents.lesson06 import plan_and_execute, run_plan
+from course_lib.tools import ToolError
+
+from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded, without_calling
 
 Needs = dict[int, list[int]]
+
+
+Plan = list[tuple[str, list[int]]]  # each step's description, and the steps that it needs
+
+
+@without_calling(plan_and_execute, run_plan)
+def check_method(my_plan_and_execute: Answer) -> None:
+    for rng in seeded(2):
+        a, b, c, d, e = rng.sample(WORDS, 5)
+        fails: Plan = [(a, []), (b, [1]), ("broken", [2]), (c, [3])]
+        # Each case: the plans, the most replans, and every step that should work, the last one last.
+        cases: list[tuple[list[Plan], int, list[str]]] = [
+            ([[(a, []), (b, []), (c, [2, 1])]], 1, [f"{a}()", f"{b}()", f"{c}({b}() {a}())"]),
+            ([[(a, [2]), (b, []), (c, [1])]], 0, [f"{b}()", f"{a}({b}())", f"{c}({a}({b}()))"]),
+            ([[(a, [2]), (b, [])]], 0, [f"{a}({b}())", f"{b}()"]),
+            ([fails, [(d, []), (a, []), (b, [2]), (e, [3, 1])]], 1,
+             [f"{a}()", f"{b}({a}())", f"{d}()", f"{e}({b}({a}()) {d}())"]),
+            ([fails, [(d, []), (b, [1])]], 2, [f"{a}()", f"{b}({a}())", f"{d}()", f"{b}({d}())"]),
+            ([fails, [("broken", [])], fails], 2, [f"{a}()", f"{b}({a}())"]),
+            ([fails], 0, [f"{a}()", f"{b}({a}())"]),
+        ]  # fmt: skip
+        for case in cases:
+            _follow_plans(my_plan_and_execute, f"Sort the {e}s", *case)
+
+
+def _follow_plans(answer: Answer, task: str, plans: list[Plan], most: int, due: list[str]) -> None:
+    rows = [[{"description": text, "depends_on": needs} for text, needs in plan] for plan in plans]
+    llm, worked = Script(map(json.dumps, rows)), dict[str, int]()
+    given = f"the plans {plans}, and max_replans={most}"
+    failed_under: list[int] = []
+
+    def do(description: str, inputs: list[str]) -> str:
+        if len(llm.requests) in failed_under:
+            fail("It went on with a plan after one of its steps had failed.", given)
+        if description == "broken":
+            failed_under.append(len(llm.requests))
+            raise ToolError(f"Fault {len(llm.requests)}07")
+        result = f"{description}({' '.join(inputs)})"
+        if result in worked:
+            fail("It did a step again that had already worked, with the same inputs.", given)
+        if result not in due:
+            fail(
+                "A step got the wrong inputs. Below, each is written as step(inputs).",
+                given,
+                due,
+                result,
+            )
+        worked[result] = len(llm.requests)
+        return result
+
+    crash = "Does each step wait for its inputs, and does a ToolError lead to a new plan?"
+    got = attempt(answer, task, llm, do, most, crash=crash, runaway="It asked for a plan too many.")
+    llm.must_make(len(plans), "A failure needs a new plan, while any replans are left.")
+    for n in range(len(plans)):
+        llm.must_hold(n, "the planner is not told the task.", task)
+        if n:
+            llm.must_hold(n, "the planner is not told the error's message.", f"Fault {n}07")
+            known = [result for result, plan in worked.items() if plan <= n]
+            llm.must_hold(n, "the planner is not told every result so far.", *known)
+    if missed := [result for result in due if result not in worked]:
+        fail("It left out a step. One with new inputs has to be done again.", given, missed[0])
+    if got != (wanted := None if len(failed_under) == len(plans) else due[-1]):
+        fail(
+            "Return the result of the last step in the list, or None if no plan worked.",
+            given,
+            wanted,
+            got,
+        )
 
 
 def _random_plan(rng: random.Random) -> tuple[Needs, dict[int, int]]:

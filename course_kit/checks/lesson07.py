@@ -1,6 +1,39 @@
 """Checks for exercises 07: verdicts, memory, and knowing when to stop."""
 
-from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded
+from course_lib.agents.lesson07 import polish, reflection
+
+from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded, without_calling
+
+
+@without_calling(reflection, polish)
+def check_method(my_reflection: Answer) -> None:
+    calls = "After the first draft, a round has a critique and, unless that approves, a new draft."
+    cases = [(0, True, 2), (2, True, 3), (2, False, 2), (1, False, 1), (0, False, 0)]
+    for (rewrites, approved, most), rng in zip(cases, seeded(5), strict=True):
+        task = f"Describe {rng.randint(100, 999)} trees."
+        drafts = [f"They are like {word}." for word in rng.sample(WORDS, rewrites + 1)]
+        critiques = [
+            f"Line {n} is wrong, and needs fixing." for n in rng.sample(range(99), rewrites)
+        ]
+        rounds = [text for pair in zip(critiques, drafts[1:], strict=True) for text in pair]
+        replies = [drafts[0], *rounds, *["No improvement needed."] * approved]
+        llm = Script(replies)
+        late = "It went on after an approval." if approved else "It went on after the last round."
+        got = attempt(my_reflection, task, llm, most, runaway=late)
+        llm.must_make(len(replies), calls)
+        for call in range(len(replies)):
+            llm.must_hold(call, "every role needs the task.", task)
+            n = (call - 1) // 2
+            if call % 2:
+                llm.must_hold(call, "the critic is not shown the latest draft.", drafts[n])
+                if any(draft in llm.sent(call) for draft in drafts[:n]):
+                    fail("The critic should see the latest draft, and no earlier one.")
+            elif call:
+                llm.must_hold(
+                    call, "the refiner needs the draft and its critique.", drafts[n], critiques[n]
+                )
+        if got != drafts[-1]:
+            fail("Return the latest draft.", f"max_rounds={most}", drafts[-1], got)
 
 
 def check_verdict(approves: Answer) -> None:

@@ -1,6 +1,49 @@
 """Checks for exercises 08: evaluators, recall, and the trial loop."""
 
-from .tools import WORDS, Answer, Runaway, attempt, expect, fail, seeded
+from course_lib.agents import reflexion
+
+from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded, without_calling
+
+
+@without_calling(reflexion)
+def check_method(my_reflexion: Answer) -> None:
+    calls = "Each trial makes one, and each failure makes one more, to reflect."
+    cases = [(0, True, 2), (2, True, 3), (2, False, 2), (1, False, 1)]
+    for (failures, succeeds, most), rng in zip(cases, seeded(4), strict=True):
+        task, right = "Count the trees.", "All 5000."
+        wrong = [f"About {n}." for n in rng.sample(range(1000, 4000), failures)]
+        lessons = [f"Mind the {word}." for word in rng.sample(WORDS, failures + 1)]
+        feedback = {answer: f"Row {n}0{n} was missed." for n, answer in enumerate(wrong, 1)}
+        trials = zip(wrong, (f"Lesson: {lesson}" for lesson in lessons[1:]), strict=True)
+        replies = [text for pair in trials for text in pair] + [right] * succeeds
+        llm, memory = Script(replies), lessons[:1]
+
+        def evaluate(answer: str, feedback: dict[str, str] = feedback) -> tuple[bool, str]:
+            return answer == "All 5000.", feedback.get(answer, "")
+
+        late = "It went on after a right answer." if succeeds else "It made too many trials."
+        got = attempt(my_reflexion, task, llm, evaluate, memory, most, runaway=late)
+        if got != (wanted := right if succeeds else None):
+            cause = "Return the right answer, or None if there was none. `evaluate` gives a pair."
+            fail(cause, f"max_trials={most}", wanted, got)
+        llm.must_make(len(replies), calls)
+        for call in range(len(replies)):
+            llm.must_hold(call, "every call needs the task.", task)
+            n = call // 2
+            if call % 2:
+                cause = "a reflection needs the failed answer and its feedback."
+                llm.must_hold(call, cause, wrong[n], feedback[wrong[n]])
+                continue
+            llm.must_hold(call, "an attempt needs every lesson so far.", *lessons[: n + 1])
+            if any(answer in llm.sent(call) for answer in wrong):
+                fail("An attempt should start afresh, without the answers that failed.")
+        if [lesson.strip() for lesson in memory] != lessons:
+            fail(
+                "Append each lesson to the caller's `memory`, without its label.",
+                "",
+                lessons,
+                memory,
+            )
 
 
 def check_evaluator(explain: Answer) -> None:

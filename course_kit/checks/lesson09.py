@@ -1,11 +1,85 @@
 """Checks for exercises 09: searches, judges and what they cost."""
 
 import random
+import re
 from itertools import product
+from typing import Any
 
-from course_lib.agents.lesson09 import State, beam_search
+from course_lib import Reply
+from course_lib.agents.lesson09 import State, beam_search, tree_of_thoughts
+from course_lib.reply import Message, content_of
 
-from .tools import Answer, Runaway, Script, attempt, expect, fail, seeded
+from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded, without_calling
+
+
+class _Thinker:
+    """A proposer and a judge, whose thoughts are names such as "idea-2-1": a path through a tree."""
+
+    def __init__(self, task: str, scores: dict[str, int]) -> None:
+        self._task, self._scores = task, scores
+        self.asked: list[tuple[str, str]] = []
+
+    def chat(self, messages: list[Message], **options: Any) -> Reply:
+        text = "\n".join(map(content_of, messages))
+        named = re.findall(r"idea(?:-\d)+", text)
+        latest = max(named, key=len, default="idea")
+        if self._task not in text or set(named) != set(_path_to(latest)):
+            fail("Each call needs the task, and all the thoughts of one state.", got=text[-480:])
+        if "Next: idea" in text or "Let me think" in text:
+            fail(
+                "A thought is what follows `Next:`. Other lines are not thoughts.", got=text[-480:]
+            )
+        role = "judge" if "Score:" in text else "extend"
+        if (role, latest) in self.asked:
+            fail(f"It asked the model to {role} the same state twice.", got=_path_to(latest))
+        self.asked.append((role, latest))
+        if role == "judge":
+            return Reply(f"Score: {self._scores.get(latest, 1)}")
+        children = [name for name in self._scores if name[:-2] == latest]
+        return Reply("\n".join(["Let me think.", *(f"Next: {name}" for name in children)]))
+
+    def __repr__(self) -> str:
+        return "llm"
+
+
+def _path_to(name: str) -> tuple[str, ...]:
+    return tuple(name[:end] for end in range(len("idea-1"), len(name) + 1, 2))
+
+
+@without_calling(tree_of_thoughts, beam_search)
+def check_method(my_tree: Answer) -> None:
+    cases = [(1, 1), (1, 3), (2, 2), (2, 3), (3, 3), (2, 4)]  # the tree has only three levels
+    for (width, depth), rng in zip(cases, seeded(6), strict=True):
+        scores, beam, due = _tree(width, depth, rng)
+        llm = _Thinker(task := f"How can we sell more {rng.choice(WORDS)}?", scores)
+        got = attempt(my_tree, task, llm, width, depth, crash="A level may have no proposals.")
+        given = f"width={width}, depth={depth}, and the scores {scores}"
+        extended = sorted(name for role, name in llm.asked if role == "extend")
+        if extended != sorted(due):
+            cause = "It should extend the best `width` states of each level, for `depth` levels."
+            fail(f"{cause} Below, a state goes by its last thought.", given, sorted(due), extended)
+        wanted = _path_to(beam[0]) if beam else None
+        if (tuple(got) if isinstance(got, list) else got) != wanted:
+            fail(
+                "Return the best state of the last beam, or None if it is empty.",
+                given,
+                wanted,
+                got,
+            )
+
+
+def _tree(
+    width: int, depth: int, rng: random.Random
+) -> tuple[dict[str, int], list[str], list[str]]:
+    """Scores with no ties in a level, the last beam, and the states that a search should extend."""
+    scores: dict[str, int] = {}
+    beam, extended = ["idea"], []
+    for level in range(depth):
+        extended += beam
+        children = [f"{name}-{n}" for name in beam for n in (1, 2, 3) if level < 3]
+        scores |= zip(children, rng.sample(range(1, 11), len(children)), strict=True)
+        beam = sorted(children, key=lambda name: -scores[name])[:width]
+    return scores, beam, extended
 
 
 def check_best_first(best_first: Answer) -> None:

@@ -10,6 +10,7 @@ from course_lib.runtime import Stop
 from course_lib.tools import Tool, Toolbox, ToolError, default_tools
 from course_lib.world.weather import WEATHER
 
+from .help_desk import check_help_desk as check_help_desk
 from .tools import WORDS, Answer, Limited, Runaway, Script, attempt, expect, fail, seeded
 
 
@@ -149,6 +150,7 @@ def _unreliable(tool: Tool) -> Tool:
 
 
 def check_capstone(my_agent: Answer) -> None:
+    """Retired, and kept for those who have the notebook in solutions/earlier/."""
     for case, rng in enumerate(seeded(4)):
         for task, right, limit, pointer in _capstone_tasks(rng):
             tools = Toolbox(map(_unreliable, default_tools())) if case == 3 else default_tools()

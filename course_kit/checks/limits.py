@@ -47,7 +47,8 @@ def time_limit() -> Iterator[None]:
     def on_call(frame: FrameType, event: str = "", arg: Any = None) -> Any:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         is_ours = package.startswith("course_") or package in sys.stdlib_module_names
-        if is_ours:
+        # Watching is slow, and a loop of the learner's always comes back to a line of their own.
+        if is_ours or "site-packages" in frame.f_code.co_filename:
             return None
         frame.f_trace_opcodes = _jumps_to_itself(frame.f_code)
         return on_line

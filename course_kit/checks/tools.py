@@ -47,6 +47,16 @@ class Script(ScriptedLLM):
         """All the text of one request."""
         return "\n".join(content_of(message) for message in self.requests[call]["messages"])
 
+    def must_hold(self, call: int, cause: str, *texts: str) -> None:
+        """Fail unless this request holds each of the texts."""
+        for text in texts:
+            if text not in self.sent(call):
+                fail(f"Call {call + 1}: {cause}", "", text, self.sent(call)[-480:])
+
+    def must_make(self, calls: int, cause: str) -> None:
+        if len(self.requests) != calls:
+            fail(f"It made too few model calls. {cause}", "", calls, len(self.requests))
+
     def __repr__(self) -> str:
         return "llm"
 

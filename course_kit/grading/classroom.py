@@ -1,5 +1,6 @@
 """`agent-course grade`: marks a class, and writes the tables and the pages."""
 
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -43,7 +44,13 @@ def grade(submissions: Path, out: Path, solutions: Path | None, seconds: float, 
             raise CourseError(f"{submissions} holds no notebooks (.ipynb files).")
         handed_in = {student: sort_files(files, edition) for student, files in students.items()}
         assigned = [a for a in edition if any(a in each.versions for each in handed_in.values())]
-        warnings = _faults_of_edition(assigned, watch, jobs)
+        in_use = {assignment: _versions_in_use(assignment, handed_in) for assignment in assigned}
+        warnings = _faults_of_edition(assigned, watch, jobs) + [
+            f"{assignment.name} was handed in as {len(versions)} versions, with different "
+            "exercises. Each student is marked against their own, so compare percentages."
+            for assignment, versions in in_use.items()
+            if len(versions) > 1
+        ]
         for warning in warnings:
             print(f"Warning: {warning}")
         waiting = [
@@ -54,7 +61,7 @@ def grade(submissions: Path, out: Path, solutions: Path | None, seconds: float, 
         ]
         out.mkdir(parents=True, exist_ok=True)
         marked = _mark_all(waiting, out, saved, watch, jobs)
-    gradebook = {s: _sheets_of(s, each, assigned, marked) for s, each in handed_in.items()}
+    gradebook = {s: _sheets_of(s, each, in_use, marked) for s, each in handed_in.items()}
     _publish(gradebook, [assignment.name for assignment in assigned], warnings, out)
 
 
@@ -66,6 +73,13 @@ def _check_out_folder(out: Path, submissions: Path) -> None:
             f"{out} is among the submissions, which are never changed. "
             f"Name a folder outside {submissions} for --out."
         )
+
+
+def _versions_in_use(assignment: Assignment, handed_in: dict[str, HandedIn]) -> list[Assignment]:
+    """Those that the class has, the commonest first."""
+    best = [e.versions[assignment][0] for e in handed_in.values() if assignment in e.versions]
+    counts = Counter(version.given for version in best if version.given)
+    return [given for given, _ in counts.most_common()] or [assignment]
 
 
 def _faults_of_edition(assigned: list[Assignment], watch: Watch, jobs: int) -> list[str]:
@@ -119,19 +133,19 @@ def _mark(out: Path, saved: dict[str, Sheet], watch: Watch, job: _Job) -> tuple[
 def _sheets_of(
     student: str,
     handed_in: HandedIn,
-    assigned: list[Assignment],
+    in_use: dict[Assignment, list[Assignment]],
     marked: dict[tuple[str, Assignment], Sheet],
 ) -> list[Sheet]:
     sheets = []
-    for assignment in assigned:
+    for assignment, (usual, *_) in in_use.items():
         if versions := handed_in.versions.get(assignment):
-            unreadable = _unmarked(assignment, Status.UNREADABLE, versions[0].problem)
+            unreadable = _unmarked(usual, Status.UNREADABLE, versions[0].problem)
             sheet = marked.get((student, assignment), unreadable)
             sheets.append(replace(sheet, notice=notice_about(versions)))
         else:
             note = f"No readable notebook was found for {assignment.name}."
             absent = note if handed_in.strays else f"{assignment.name} was not handed in."
-            sheets.append(_unmarked(assignment, Status.MISSING, absent))
+            sheets.append(_unmarked(usual, Status.MISSING, absent))
     for stray in handed_in.strays:
         sheets.append(Sheet(stray.upload.name, [Mark("", Status.UNREADABLE, 0, 0, stray.problem)]))
     return sheets or [Sheet("", [Mark("", Status.MISSING, 0, 0, "No notebook was handed in.")])]

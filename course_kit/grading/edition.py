@@ -58,6 +58,7 @@ class Assignment:
     parts: list[Part]
     exercises: list[Exercise]
     support: dict[str, bytes]  # the teacher's modules and data, by their relative paths
+    earlier: list["Assignment"]  # versions with other exercises, which students may still have
 
     @property
     def name(self) -> str:
@@ -99,7 +100,9 @@ def load_assignment(path: Path, support: dict[str, bytes]) -> Assignment:
     for grade_id, count in Counter(part.grade_id for part in parts).items():
         if grade_id and count > 1:
             raise CourseError(f"{path.name} has {count} cells with the grade_id {grade_id!r}.")
-    return Assignment(path, cells, parts, _exercises(parts), support)
+    copies = sorted(folder / path.name for folder in path.parent.glob("earlier/*"))
+    earlier = [load_assignment(copy, support) for copy in copies if copy.is_file()]
+    return Assignment(path, cells, parts, _exercises(parts), support, earlier)
 
 
 def _part(cell: Cell, where: str) -> Part:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from .edition import Assignment, Role
-from .matching import identify, match_cells, named_by
+from .matching import identify, match_cells, named_by, version_of
 from .reading import MB, Unreadable, read_cells
 from .uploads import Upload
 
@@ -16,6 +16,7 @@ class Version:
     upload: Upload
     answers: int = 0  # how many were attempted
     problem: str = ""  # why it cannot be marked, as a sentence
+    given: Assignment | None = None  # the teacher's version that it was made from
 
 
 @dataclass
@@ -76,8 +77,9 @@ def _examine(upload: Upload, edition: list[Assignment]) -> tuple[Assignment | No
     assignment = identify(cells, upload.name, edition)
     if assignment is None:
         return None, Version(upload, 0, f"{path_of(upload)} holds none of the exercises.")
-    match = match_cells(cells, assignment)
-    return assignment, Version(upload, sum(map(match.is_attempted, assignment.having(Role.ANSWER))))
+    given = version_of(cells, assignment)
+    answers = sum(map(match_cells(cells, given).is_attempted, given.having(Role.ANSWER)))
+    return assignment, Version(upload, answers, given=given)
 
 
 def _rank(version: Version) -> tuple[bool, int, float, int, tuple[str, ...]]:

@@ -10,7 +10,7 @@ from ..files import CourseError, course_root
 from .edition import Assignment, Role, load_assignment, load_edition, support_files
 from .marking import mark_notebook
 from .marks import Mark, Sheet, Status, shown
-from .matching import identify
+from .matching import identify, version_of
 from .process import Watch
 from .reading import Cell, Unreadable, read_cells
 from .runner import in_parallel
@@ -99,7 +99,7 @@ def _open(path: Path, edition: list[Assignment]) -> list[_Notebook]:
     """The notebook, or nothing if it is only the learner's scratch pad."""
     cells = read_cells(Upload((path.name,), path.read_bytes, path.stat().st_size).read())
     assignment = identify(cells, path.name, edition)
-    known = {part.grade_id for part in assignment.parts} if assignment else set()
+    known = {part.grade_id for part in version_of(cells, assignment).parts} if assignment else set()
     if {cell.grade_id for cell in cells} - known - {""}:
         with suppress(CourseError):  # a teacher's handout has only its own tests to go by
             own = load_assignment(path, support_files(path.parent))
@@ -109,11 +109,16 @@ def _open(path: Path, edition: list[Assignment]) -> list[_Notebook]:
 
 
 def best_marks(versions: Versions) -> list[tuple[Path, Mark]]:
-    """Each exercise's mark, and its file. An answer in any version counts."""
-    return [
-        max(zip(versions, marks, strict=True), key=lambda pair: _progress(pair[1]))
-        for marks in zip(*(sheet.marks for sheet in versions.values()), strict=True)
-    ]
+    """Each exercise's mark, and its file. An answer in any version counts.
+
+    An exercise that the newest file has dropped is listed only if it was passed.
+    """
+    tried: dict[str, list[tuple[Path, Mark]]] = {}
+    for age, (path, sheet) in enumerate(reversed(versions.items())):
+        for mark in sheet.marks:
+            if age == 0 or mark.exercise in tried or mark.status is Status.PASSED:
+                tried.setdefault(mark.exercise, []).insert(0, (path, mark))
+    return [max(pairs, key=lambda pair: _progress(pair[1])) for pairs in tried.values()]
 
 
 def total(marks: list[Mark]) -> str:

@@ -4,7 +4,7 @@ from course_lib.runtime import clip
 
 from .edition import Assignment, Exercise, Part, Role
 from .marks import Mark, Sheet, Status, Written, printable
-from .matching import Match, match_cells
+from .matching import Match, match_cells, version_of
 from .messages import Ending, Result
 from .plan import Step, plan_steps
 from .process import Watch
@@ -20,6 +20,7 @@ def mark_notebook(
     cells: list[Cell], assignment: Assignment, modules: dict[str, bytes], watch: Watch
 ) -> Sheet:
     """`modules` are the student's own .py files, which the notebook may import."""
+    assignment = version_of(cells, assignment)
     match = match_cells(cells, assignment)
     results = run_steps(plan_steps(match), assignment, modules, watch)
     return Sheet(

@@ -43,6 +43,20 @@ def identify(cells: list[Cell], file_name: str, edition: list[Assignment]) -> As
     return best if scores[best] else named
 
 
+def version_of(cells: list[Cell], assignment: Assignment) -> Assignment:
+    """The version that the student was given. The present one wins a tie.
+
+    Unchanged text counts too, so that deleting an exercise does not make a notebook look older.
+    """
+
+    def evidence(version: Assignment) -> int:
+        texts = {part.handed_out.strip() for part in version.parts}
+        unchanged = texts & {cell.source.strip() for cell in cells}
+        return len(set(_recognised(cells, version).values())) + len(unchanged)
+
+    return max([assignment, *assignment.earlier], key=evidence)
+
+
 def named_by(file_name: str, edition: list[Assignment]) -> Assignment | None:
     found = [each for each in edition if each.name.casefold() in file_name.casefold()]
     return max(found, key=lambda each: len(each.name), default=None)

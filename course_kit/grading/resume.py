@@ -47,7 +47,8 @@ def key_of(
 
 @cache
 def _of_assignment(assignment: Assignment) -> str:
-    cells = repr((assignment.name, assignment.parts)).encode("utf-8", "backslashreplace")
+    parts = [version.parts for version in [assignment, *assignment.earlier]]
+    cells = repr((assignment.name, parts)).encode("utf-8", "backslashreplace")
     return _digest({"": cells} | assignment.support)
 
 

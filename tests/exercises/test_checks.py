@@ -4,8 +4,9 @@ import tomllib
 from pathlib import Path
 from textwrap import dedent
 
+import nbformat
 import pytest
-from answers import cells, exercise_ids, verdict
+from answers import ROOT, blank, cells, exercise_ids, verdict
 from mutants import mutants
 
 from course_kit.checks import limits
@@ -25,7 +26,7 @@ def test_the_model_answer_passes(exercise):
 
 @each_exercise
 def test_the_blank_is_not_attempted(exercise):
-    assert f"{exercise}: not attempted" in verdict(exercise, cells("exercises")[exercise])
+    assert f"{exercise}: not attempted" in verdict(exercise, blank(exercise))
 
 
 @each_exercise
@@ -47,7 +48,7 @@ def test_each_wrong_answer_gets_its_own_message(exercise):
 @each_exercise
 @pytest.mark.parametrize("body", ["pass", "return 42", "return []", "return 'x'", "return 1 / 0"])
 def test_a_constant_or_a_crash_fails_with_a_message(exercise, body):
-    answer = re.sub("raise NotImplementedError", body, cells("exercises")[exercise])
+    answer = re.sub("raise NotImplementedError", body, blank(exercise))
     message = verdict(exercise, answer)
     assert message.startswith(f"{exercise}: ")
     assert "not attempted" not in message
@@ -96,6 +97,13 @@ def test_an_answer_with_the_stub_left_in_is_told_what_to_delete():
 @pytest.mark.parametrize(
     ("exercise", "answer", "cause"),
     [
+        (
+            "07-method",
+            "from course_lib.agents import reflection\n"
+            "def my_reflection(task, llm, max_rounds):\n"
+            "    return reflection(task, llm, max_rounds=max_rounds).answer",
+            "library's `polish`",
+        ),
         ("07-verdict", "from course_lib.parsing import is_approval as approves", ""),
         (
             "05-re-ask",
@@ -145,3 +153,21 @@ def test_a_date_tool_that_lists_the_whole_week_fails():
     week = "{[str(today + timedelta(n)) for n in range(8)]}."
     answer = cells("solutions")["04-weekday"].replace("is {day}.", f"is in {week}")
     assert "other dates too" in verdict("04-weekday", answer)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "expected"),
+    [
+        ("05-method", "36"),
+        ("07-method", "range(3, n + 1, 2)"),
+        ("09-method", "Refresh a page when it changes"),
+        ("10-help-desk", "['Wendle Bay', None]"),
+    ],
+)
+def test_the_example_in_a_statement_runs_on_the_model_answer(exercise, expected):
+    (path,) = ROOT.glob(f"solutions/{exercise[:2]}_*.ipynb")
+    (statement,) = (c for c in nbformat.read(path, 4).cells if c.id == f"{exercise}-statement")
+    *example, last = re.search(r"(?s)```python\n(.*?)\n```", statement.source)[1].splitlines()
+    code = [cells("solutions")[f"{exercise[:2]}-setup"], cells("solutions")[exercise], *example]
+    exec("\n".join([*code, "print = str", f"result = {last}"]), namespace := {})
+    assert expected in str(namespace["result"])

@@ -1,6 +1,26 @@
 from answers import Variants
 
 VARIANTS = {
+    "05-method": Variants(
+        [
+            ("notes += f", "notes = task + f", "every result"),
+            ("> {task}", "", "whole task"),
+            ("answer(task, notes)", "result", "too few model calls"),
+            ('.removeprefix("Result:")', "", "without its `Result:` label"),
+            ("answer(step.description, notes)", "answer(task, notes)", "which step to do"),
+        ],
+        """
+        def my_plan_and_solve(task, llm):
+            def call(text):
+                return llm.chat([{"role": "user", "content": text}]).text
+            steps = [step.description for step in parse_plan(call("请列出步骤：" + task))]
+            results = []
+            for question in steps + [task]:
+                reply = call(f"现在：{question}。任务：{task}。计划：{steps}。已知：{results}")
+                results.append(reply.split(":", 1)[1])
+            return results[-1]
+        """,
+    ),
     "05-flatten": Variants(
         [
             ('f"{heading}: {step}"', "step", "goes in front"),

@@ -1,6 +1,37 @@
 from answers import Variants
 
 VARIANTS = {
+    "06-method": Variants(
+        [
+            ("order.static_order()", "plan", "wait for its inputs"),
+            ("in plan[n].depends_on]", "in sorted(plan[n].depends_on)]", "wrong inputs"),
+            ("if key not in done", "if True", "did a step again"),
+            ("(plan[n].description, *inputs)", "plan[n].description", "new inputs"),
+            ("Problem: {error}", "", "error's message"),
+            ("Already done: {done}", "", "every result so far"),
+            ("results[len(plan)]", "results[n]", "last step in the list"),
+            ("max_replans + 1", "max_replans + 2", "a plan too many"),
+        ],
+        """
+        def my_plan_and_execute(task, llm, do, max_replans, known=None, problem=""):
+            known = {} if known is None else known
+            plan = parse_plan(ask(llm, GRAPH_PROMPT, task, f"{list(known.values())} {problem}"))
+            results = {}
+            while len(results) < len(plan):
+                for n, step in enumerate(plan, 1):
+                    if n not in results and set(step.depends_on) <= set(results):
+                        inputs = [results[d] for d in step.depends_on]
+                        key = step.description + str(inputs)
+                        try:
+                            results[n] = known[key] = known.get(key) or do(step.description, inputs)
+                        except Exception as error:
+                            if max_replans:
+                                again = (max_replans - 1, known, error)
+                                return my_plan_and_execute(task, llm, do, *again)
+                            return None
+            return results[len(plan)]
+        """,
+    ),
     "06-critical-path": Variants(
         [
             (

@@ -1,6 +1,25 @@
 from answers import Variants
 
 VARIANTS = {
+    "07-method": Variants(
+        [
+            ("is_approval(critique)", "False", "after an approval"),
+            ("range(max_rounds)", "range(max_rounds + 1)", "after the last round"),
+            ("Critique: {critique}", "", "its critique"),
+            ('task, f"Draft:\\n{draft}")', "task)", "latest draft"),
+        ],
+        """
+        def my_reflection(task, llm, max_rounds):
+            history = [ask(llm, "Write.", task)]
+            while len(history) // 2 < max_rounds:
+                critique = ask(llm, f"Criticise this answer to {task}", history[-1])
+                if is_approval(critique):
+                    return history[-1]
+                history.append(critique)
+                history.append(ask(llm, "Improve the last one.", task, " / ".join(history)))
+            return history[-1]
+        """,
+    ),
     "07-verdict": Variants(
         [
             ('bare == "VERDICT:APPROVE"', '"VERDICT:APPROVE" in bare', "say no more"),

@@ -1,6 +1,24 @@
 from answers import Variants
 
 VARIANTS = {
+    "08-method": Variants(
+        [
+            ("task, advice)", "task)", "every lesson so far"),
+            ("{feedback}", "", "its feedback"),
+            ('.removeprefix("Lesson:")', "", "without its label"),
+            ("if right:", "if (right, feedback):", "gives a pair"),
+        ],
+        """
+        def my_reflexion(task, llm, evaluate, memory, max_trials):
+            if max_trials > 0:
+                answer = ask(llm, "记住：" + "；".join(memory), task)
+                verdict = evaluate(answer)
+                if verdict[0]:
+                    return answer
+                memory += [ask(llm, REFLECT_PROMPT, task, answer + verdict[1])[len("Lesson:"):]]
+                return my_reflexion(task, llm, evaluate, memory, max_trials - 1)
+        """,
+    ),
     "08-evaluator": Variants(
         [
             (", but got {got!r}", "", "what came back"),

@@ -1,6 +1,30 @@
 from answers import Variants
 
 VARIANTS = {
+    "09-method": Variants(
+        [
+            ("reverse=True", "reverse=False", "Return the best state"),
+            ("[:width]", "", "best `width` states"),
+            ("(*state, thought)", "(thought,)", "all the thoughts of one state"),
+            (' if line.startswith("Next:")', "", "Other lines are not thoughts"),
+            (" if beam else None", "", "no proposals"),
+        ],
+        """
+        def my_tree(task, llm, width, depth):
+            beam = [[]]
+            while depth:
+                scored, depth = [], depth - 1
+                for path in beam:
+                    text = ask(llm, "Write lines that start with Next:", task, " > ".join(path))
+                    for thought in re.findall("(?m)^Next: (.*)", text):
+                        verdict = ask(llm, JUDGE_PROMPT, task, so_far(path + [thought]))
+                        scored.append((-parse_score(verdict), path + [thought]))
+                if not scored:
+                    return None
+                beam = [path for _, path in sorted(scored)[:width]]
+            return beam[0]
+        """,
+    ),
     "09-best-first": Variants(
         [
             ("max(frontier, key", "min(frontier, key", "whole tree"),

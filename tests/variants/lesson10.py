@@ -1,6 +1,54 @@
 from answers import Variants
 
 VARIANTS = {
+    "10-help-desk": Variants(
+        [
+            ("range(3)", "range(2)", "fail twice, and then work"),
+            ("range(3)", "range(9)", "too often"),
+            ("None if is_an_apology else ", "", "fails every time"),
+            ("if key not in results", "if True", "after it had worked"),
+            ("if question not in answers", "if True", "asked again"),
+            ("range(2)", "range(1)", "fails once"),
+            ("range(2)", "range(5)", "fails twice in one"),
+            ("spent == max_calls", "False", "runs out"),
+        ],
+        """
+        import functools
+        from course_lib.agents import tool_calling
+        def help_desk(questions, llm, tools, max_calls):
+            def sturdy(function):
+                @functools.wraps(function)
+                @functools.cache
+                def call(**given):
+                    for _ in range(3):
+                        try:
+                            return function(**given)
+                        except Exception as error:
+                            problem = f"Error: {error}"
+                    return problem
+                return call
+            class Model:
+                left = max_calls
+                def chat(self, *args, **options):
+                    for _ in range(2):
+                        if not self.left:
+                            break
+                        self.left -= 1
+                        try:
+                            return llm.chat(*args, **options)
+                        except LLMError:
+                            pass
+                    raise Stop("gave_up")
+            for tool in tools:
+                tools = tools.replace(tool.name, sturdy(tool.function))
+            model = Model()
+            @functools.cache
+            def answer(question):
+                run = tool_calling(question, model, tools)
+                return run.answer if all(use.data["ok"] for use in run.of_kind("tool")) else None
+            return list(map(answer, questions))
+        """,
+    ),
     "10-shorten": Variants(
         [
             ("messages[:2] + ", "", "should come first"),

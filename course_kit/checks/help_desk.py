@@ -1,0 +1,109 @@
+"""The capstone's check: one queue of questions for each difficulty, and then all at once."""
+
+import functools
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from course_lib import LLMError, MockLLM
+from course_lib.tools import Tool, Toolbox, ToolError, default_tools
+from course_lib.world.weather import WEATHER
+
+from .tools import Answer, Runaway, attempt, fail, seeded
+
+_MOST_TRIES = 3
+
+
+@dataclass
+class _Queue:
+    difficulty: str
+    questions: list[tuple[str, str | None]]  # each with its answer
+    max_calls: int  # a sum on a temperature takes 3, and so does a question on two articles
+    may_spend: int = 0  # if the queue should leave some of its budget unspent
+    tool_failures: int = 0  # before each input works
+    busy_at: tuple[int, ...] = ()  # the model calls that fail, counted from 1
+    free_repeats: bool = True  # whether a tool may be used again on the same input
+    calls: int = 0
+    uses: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def chat(self, *args: Any, **options: Any) -> Any:
+        self.calls += 1
+        if self.calls > (self.may_spend or self.max_calls):
+            raise Runaway
+        if self.calls in self.busy_at:
+            raise LLMError("The server is busy.", "server")
+        return MockLLM().chat(*args, **options)
+
+    def unreliable(self, tool: Tool) -> Tool:
+        @functools.wraps(tool.function)
+        def use(*args: Any, **options: Any) -> Any:
+            key = (tool.name, ", ".join(map(str, [*args, *options.values()])))
+            self.uses[key] += 1
+            if self.uses[key] <= self.tool_failures:
+                raise ToolError("The service is busy.")
+            return tool.function(*args, **options)
+
+        return Tool(tool.name, tool.description, use)
+
+    def __repr__(self) -> str:
+        return "llm"
+
+
+def _queues() -> list[_Queue]:
+    (rng,) = seeded(1)
+    city, other = rng.sample([name for name, weather in WEATHER.items() if weather.celsius > 0], 2)
+
+    def sum_on(city: str) -> tuple[str, str]:
+        n = rng.randint(11, 99)
+        return f"What is the temperature in {city} times {n}?", str(WEATHER[city].celsius * n)
+
+    a, a_again, b = sum_on(city), sum_on(city), sum_on(other)
+    hop = "Where was the founder of Marlin Cycles born?", "Tessmark"
+    beyond = "Who painted the Mona Lisa?", None
+    nowhere = "What is the temperature in Lyonesse?", None
+    return [
+        _Queue("a question beyond the model", [a, beyond, hop], 12),
+        _Queue("tools that fail twice, and then work", [a, hop], 6, tool_failures=2),
+        _Queue("a tool that fails every time", [nowhere, b], 12),
+        _Queue("two questions that need the same lookup", [a, a_again], 12, free_repeats=False),
+        _Queue("a question that is asked again", [a, hop, a], 12, may_spend=6),
+        _Queue("a provider that fails once in each question", [a, hop], 12, busy_at=(2, 6)),
+        _Queue(
+            "a provider that fails twice in one question", [(a[0], None), b], 12, busy_at=(1, 2)
+        ),
+        _Queue("a budget that runs out", [a, hop, (b[0], None), a], 8),
+        _Queue("a budget that is just enough", [a, b], 6),
+        _Queue("failed calls, which count too", [a, (b[0], None)], 6, busy_at=(2,)),
+        _Queue(
+            "everything at once",
+            [hop, beyond, a, nowhere, hop, a_again, b],
+            20,
+            tool_failures=2,
+            busy_at=(1,),
+            free_repeats=False,
+        ),
+    ]
+
+
+def check_help_desk(help_desk: Answer) -> None:
+    sound = default_tools().only("search", "calculator", "weather")
+    for queue in _queues():
+        questions, answers = (list(each) for each in zip(*queue.questions, strict=True))
+        tools = Toolbox(map(queue.unreliable, sound))
+        where = f"This queue has {queue.difficulty}."
+        over = f"{where} It made more than {queue.may_spend or queue.max_calls} model calls."
+        got = attempt(
+            help_desk, questions, queue, tools, queue.max_calls, crash=where, runaway=over
+        )
+        if got != answers:
+            fail(
+                f"{where} The answers are wrong.",
+                f"{questions}, {queue.max_calls} calls",
+                answers,
+                got,
+            )
+        for (tool, given), uses in queue.uses.items():
+            if given == "Lyonesse" and uses > _MOST_TRIES:
+                fail(f"{where} It tried {tool}[{given}] too often.", "", _MOST_TRIES, uses)
+            if given != "Lyonesse" and not queue.free_repeats and uses > queue.tool_failures + 1:
+                fail(f"{where} It used {tool}[{given}] again after it had worked.")
