@@ -61,19 +61,26 @@ def _queues() -> list[_Queue]:
     hop = "Where was the founder of Marlin Cycles born?", "Tessmark"
     beyond = "Who painted the Mona Lisa?", None
     nowhere = "What is the temperature in Lyonesse?", None
+    nowhere_again = "What is the temperature in Lyonesse times 2?", None
     return [
         _Queue("a question beyond the model", [a, beyond, hop], 12),
         _Queue("tools that fail twice, and then work", [a, hop], 6, tool_failures=2),
-        _Queue("a tool that fails every time", [nowhere, b], 12),
+        _Queue("a tool that fails every time", [nowhere, b, nowhere_again], 12),
+        _Queue("two tools that get the same input", [(f"Who founded {city}?", None), a], 12),
         _Queue("two questions that need the same lookup", [a, a_again], 12, free_repeats=False),
-        _Queue("a question that is asked again", [a, hop, a], 12, may_spend=6),
+        _Queue("a question that is asked again", [a, beyond, a, beyond], 12, may_spend=4),
         _Queue("a provider that fails once in each question", [a, hop], 12, busy_at=(2, 6)),
         _Queue(
             "a provider that fails twice in one question", [(a[0], None), b], 12, busy_at=(1, 2)
         ),
         _Queue("a budget that runs out", [a, hop, (b[0], None), a], 8),
         _Queue("a budget that is just enough", [a, b], 6),
-        _Queue("failed calls, which count too", [a, (b[0], None)], 6, busy_at=(2,)),
+        _Queue(
+            "a failed call, which counts, though `run.usage` leaves it out",
+            [a, (b[0], None)],
+            6,
+            busy_at=(2,),
+        ),
         _Queue(
             "everything at once",
             [hop, beyond, a, nowhere, hop, a_again, b],

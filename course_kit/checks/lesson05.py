@@ -1,5 +1,6 @@
 """Checks for exercises 05: plans as lists."""
 
+import re
 from typing import Any
 
 from course_lib.agents import plan_and_solve
@@ -14,14 +15,18 @@ def check_method(my_plan_and_solve: Answer) -> None:
     calls = "There is one for the plan, one for each step, and one for the answer."
     for size, rng in enumerate(seeded(4), 1):
         task, *steps = (f"Count the {word}s" for word in rng.sample(WORDS, size + 1))
-        *results, answer = (str(n) for n in rng.sample(range(1000, 9999), size + 1))
+        *results, answer = (f"table: {n}" for n in rng.sample(range(1000, 9999), size + 1))
         llm = Script([str(steps), *(f"Result: {each}" for each in [*results, answer])])
         got = attempt(my_plan_and_solve, task, llm, runaway=f"It made too many calls. {calls}")
         llm.must_make(size + 2, calls)
         llm.must_hold(0, "the planner is not told the task.", task)
         for n, step in enumerate(steps, 1):
             llm.must_hold(n, "a step is not told the whole task.", task)
-            llm.must_hold(n, "an earlier result is missing.", *results[: n - 1])
+            llm.must_hold(n, "an earlier result is missing, or has been cut.", *results[: n - 1])
+            if re.search(r"Result[ \d]*: *Result:", llm.sent(n)):
+                fail("Take the `Result:` label off each step's reply too.", got=llm.sent(n)[-480:])
+            if "Step(description" in llm.sent(n) or llm.sent(n).endswith(f"Question: {task}"):
+                fail("A step's question should be its `description`.", "", step, llm.sent(n)[-480:])
             # A request may list the whole plan. Its own step then comes up once more than the next.
             if llm.sent(n).count(step) <= (llm.sent(n).count(steps[n]) if n < size else 0):
                 fail(f"Call {n + 1} does not say which step to do.", "", step, llm.sent(n)[-480:])

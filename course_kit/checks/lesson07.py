@@ -7,13 +7,14 @@ from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded
 
 @without_calling(reflection, polish)
 def check_method(my_reflection: Answer) -> None:
-    calls = "After the first draft, a round has a critique and, unless that approves, a new draft."
+    calls = "After the first draft, a round has a critique and, unless `is_approval` says so, a new draft."
     cases = [(0, True, 2), (2, True, 3), (2, False, 2), (1, False, 1), (0, False, 0)]
     for (rewrites, approved, most), rng in zip(cases, seeded(5), strict=True):
         task = f"Describe {rng.randint(100, 999)} trees."
         drafts = [f"They are like {word}." for word in rng.sample(WORDS, rewrites + 1)]
         critiques = [
-            f"Line {n} is wrong, and needs fixing." for n in rng.sample(range(99), rewrites)
+            f"Line {n} is wrong, so I cannot say: No improvement needed."
+            for n in rng.sample(range(99), rewrites)
         ]
         rounds = [text for pair in zip(critiques, drafts[1:], strict=True) for text in pair]
         replies = [drafts[0], *rounds, *["No improvement needed."] * approved]
@@ -27,7 +28,8 @@ def check_method(my_reflection: Answer) -> None:
             if call % 2:
                 llm.must_hold(call, "the critic is not shown the latest draft.", drafts[n])
                 if any(draft in llm.sent(call) for draft in drafts[:n]):
-                    fail("The critic should see the latest draft, and no earlier one.")
+                    cause = "the critic should see the latest draft, and no earlier one."
+                    fail(f"Call {call + 1}: {cause}", got=llm.sent(call)[-480:])
             elif call:
                 llm.must_hold(
                     call, "the refiner needs the draft and its critique.", drafts[n], critiques[n]

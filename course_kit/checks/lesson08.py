@@ -8,15 +8,15 @@ from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded
 @without_calling(reflexion)
 def check_method(my_reflexion: Answer) -> None:
     calls = "Each trial makes one, and each failure makes one more, to reflect."
-    cases = [(0, True, 2), (2, True, 3), (2, False, 2), (1, False, 1)]
-    for (failures, succeeds, most), rng in zip(cases, seeded(4), strict=True):
+    cases = [(0, True, 2, 1), (2, True, 3, 6), (2, False, 2, 0), (1, False, 1, 1)]
+    for (failures, succeeds, most, known), rng in zip(cases, seeded(4), strict=True):
         task, right = "Count the trees.", "All 5000."
         wrong = [f"About {n}." for n in rng.sample(range(1000, 4000), failures)]
-        lessons = [f"Mind the {word}." for word in rng.sample(WORDS, failures + 1)]
+        lessons = [f"one rule: mind the {word}." for word in rng.sample(WORDS, failures + known)]
         feedback = {answer: f"Row {n}0{n} was missed." for n, answer in enumerate(wrong, 1)}
-        trials = zip(wrong, (f"Lesson: {lesson}" for lesson in lessons[1:]), strict=True)
+        trials = zip(wrong, (f"Lesson: {lesson}" for lesson in lessons[known:]), strict=True)
         replies = [text for pair in trials for text in pair] + [right] * succeeds
-        llm, memory = Script(replies), lessons[:1]
+        llm, memory = Script(replies), lessons[:known]
 
         def evaluate(answer: str, feedback: dict[str, str] = feedback) -> tuple[bool, str]:
             return answer == "All 5000.", feedback.get(answer, "")
@@ -34,7 +34,7 @@ def check_method(my_reflexion: Answer) -> None:
                 cause = "a reflection needs the failed answer and its feedback."
                 llm.must_hold(call, cause, wrong[n], feedback[wrong[n]])
                 continue
-            llm.must_hold(call, "an attempt needs every lesson so far.", *lessons[: n + 1])
+            llm.must_hold(call, "an attempt needs every lesson so far.", *lessons[: known + n])
             if any(answer in llm.sent(call) for answer in wrong):
                 fail("An attempt should start afresh, without the answers that failed.")
         if [lesson.strip() for lesson in memory] != lessons:

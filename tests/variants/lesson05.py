@@ -3,11 +3,13 @@ from answers import Variants
 VARIANTS = {
     "05-method": Variants(
         [
-            ("notes += f", "notes = task + f", "every result"),
+            ("notes += f", "notes = task + f", "Call 4"),
             ("> {task}", "", "whole task"),
             ("answer(task, notes)", "result", "too few model calls"),
-            ('.removeprefix("Result:")', "", "without its `Result:` label"),
-            ("answer(step.description, notes)", "answer(task, notes)", "which step to do"),
+            ('.removeprefix("Result:")', '.lstrip("Result: ")', "the last call needs"),
+            ("answer(step.description, notes)", 'answer("Go on.", notes)', "which step to do"),
+            ("answer(step.description, notes)", "answer(str(step), notes)", "its `description`"),
+            ("{n}: {result}", "{n}: Result: {result}", "each step's reply too"),
         ],
         """
         def my_plan_and_solve(task, llm):

@@ -5,6 +5,7 @@ VARIANTS = {
         [
             ("is_approval(critique)", "False", "after an approval"),
             ("range(max_rounds)", "range(max_rounds + 1)", "after the last round"),
+            ("is_approval(critique)", '"No improvement needed" in critique', "too few model calls"),
             ("Critique: {critique}", "", "its critique"),
             ('task, f"Draft:\\n{draft}")', "task)", "latest draft"),
         ],

@@ -3,9 +3,9 @@ from answers import Variants
 VARIANTS = {
     "08-method": Variants(
         [
-            ("task, advice)", "task)", "every lesson so far"),
+            ("in memory)", "in memory[-5:])", "every lesson so far"),
             ("{feedback}", "", "its feedback"),
-            ('.removeprefix("Lesson:")', "", "without its label"),
+            ("    for _ in", "    memory = memory or []\n    for _ in", "caller's `memory`"),
             ("if right:", "if (right, feedback):", "gives a pair"),
         ],
         """

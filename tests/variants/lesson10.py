@@ -4,10 +4,15 @@ VARIANTS = {
     "10-help-desk": Variants(
         [
             ("range(3)", "range(2)", "fail twice, and then work"),
-            ("range(3)", "range(9)", "too often"),
+            ("if key not in results", 'if is_error(results.get(key, "Error:"))', "too often"),
             ("None if is_an_apology else ", "", "fails every time"),
-            ("if key not in results", "if True", "after it had worked"),
-            ("if question not in answers", "if True", "asked again"),
+            (
+                "if key not in results",
+                'if not is_error(results.get(key, ""))',
+                "after it had worked",
+            ),
+            ("if question not in answers", "if not answers.get(question)", "asked again"),
+            ("(tool.name, text)\n            if", "text\n            if", "the same input"),
             ("range(2)", "range(1)", "fails once"),
             ("range(2)", "range(5)", "fails twice in one"),
             ("spent == max_calls", "False", "runs out"),
