@@ -24,7 +24,8 @@ from .suites import SUITES, Suite
 from .traces import keep_trace, read_trace
 
 SHIPPED = Path(__file__).parent / "recorded"
-RECORDED = {"words": 20, "hops": 20, "functions": 20, "game24": 5}  # how many tasks of each
+# How many tasks each has. Its name is that of its suite, with a suffix for any second model.
+RECORDED = {"words": 20, "hops": 20, "functions": 20, "game24": 5, "words-3b": 20, "hops-3b": 20}
 
 
 def recorded_suite(name: object) -> Suite:
@@ -33,18 +34,19 @@ def recorded_suite(name: object) -> Suite:
             f"There are recordings of {', '.join(RECORDED)}, and none of {name}. "
             "Anything else needs a model: docs/providers.md says how to connect one."
         )
-    suite = SUITES[name]()
-    return replace(suite, tasks=suite.tasks[: RECORDED[name]])
+    suite, held = SUITES[name.partition("-")[0]](), {m for m, _ in read_outcomes(SHIPPED / name)}
+    methods = tuple(method for method in suite.methods if method in held)
+    return replace(suite, tasks=suite.tasks[: RECORDED[name]], methods=methods)
 
 
 def saved_comparison(name: object, methods: Sequence[str] | None, limit: int | None) -> Comparison:
     """Some of a shipped comparison, or with None and None all of it."""
     whole = recorded_suite(name)
-    suite, kept = replace(whole, tasks=whole.tasks[:limit]), read_outcomes(SHIPPED / whole.name)
+    suite, kept = replace(whole, tasks=whole.tasks[:limit]), read_outcomes(SHIPPED / str(name))
     pairs = [(method, task.id) for method in methods or suite.methods for task in suite.tasks]
     if missing := [method for method, task in pairs if (method, task) not in kept]:
         raise CourseError(
-            f"The recordings of {suite.name} do not hold {missing[0]}. "
+            f"The recordings of {name} do not hold {missing[0]}. "
             "To run it, connect a model: docs/providers.md says how."
         )
     outcomes = [kept[pair] for pair in pairs]

@@ -11,6 +11,7 @@ from course_kit.evaluation import compare, evidence, recorded_comparison, replay
 from course_kit.evaluation.evidence import RECORDED, SHIPPED, older_rows, record_row
 from course_kit.evaluation.methods import METHODS, handed_in
 from course_kit.evaluation.running import Runner
+from course_kit.evaluation.traces import read_trace
 from course_kit.files import CourseError
 from course_lib import MockLLM
 from course_lib.agents import lesson03, lesson05
@@ -22,10 +23,11 @@ def test_each_result_is_what_its_trace_earns_and_what_its_calls_replay_to(suite)
     saved = recorded_comparison(suite)
     tasks = {task.id: task for task in saved.suite.tasks}
     assert len(saved.outcomes) == RECORDED[suite] * len(saved.suite.methods)
-    assert {outcome.model for outcome in saved.outcomes} == {"smollm2-instruct:1.7b-q8"}
+    model = "smollm3:3b-q4" if suite.endswith("-3b") else "smollm2-instruct:1.7b-q8"
+    assert {outcome.model for outcome in saved.outcomes} == {model}
     replayer = Runner(saved.suite, METHODS, SHIPPED / suite, None)
     for outcome in saved.outcomes:
-        run = replay(outcome.task, outcome.method)
+        run = read_trace(SHIPPED / suite, outcome.task, outcome.method)
         assert (run.stop_reason, run.usage.total_tokens) == (outcome.stop_reason, outcome.tokens)
         if outcome.method not in saved.older:
             assert replayer.replayed(outcome.method, tasks[outcome.task]) == outcome
