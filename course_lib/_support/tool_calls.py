@@ -100,9 +100,10 @@ def leaked_calls(text: str, tools: Sequence[str]) -> tuple[str, list[PartialCall
     rest, is_marked = text[opening.start() :], opening.re is _OPENING
     is_json = not is_marked and rest.lstrip(" [").startswith("{")
     calls = list(_json_calls(rest)) or ([] if is_json else list(_named_calls(rest, names)))
-    if not is_marked:  # with no markup, it must end the reply and name a tool that was offered
+    if not is_marked:  # it must name an offered tool, and be the first paragraph or end the reply
+        is_first = is_json and not words and "}\n\n" in rest and not _EXAMPLE.search(rest)
         is_last = rest.rstrip("` \n").endswith(("}", "]", ")")) and not _EXAMPLE.search(words)
-        calls = calls if is_last and all(call.name in tools for call in calls) else []
+        calls = calls if (is_first or is_last) and all(c.name in tools for c in calls) else []
     elif "```" in text[: opening.start()] and _EXAMPLE.search(words):
         calls = []
     elif not calls and not re.match(r"\S+ \w+[ ,.]", rest):  # unless it is a word in a sentence

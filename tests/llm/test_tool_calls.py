@@ -5,6 +5,7 @@ import json
 import pytest
 from fake_provider import HELLO, call_piece, delta, stream
 
+from course_lib._support.tool_calls import leaked_calls
 from course_lib.llm import ToolCall
 
 TOOLS = [{"type": "function", "function": {"name": "weather", "parameters": {"type": "object"}}}]
@@ -116,3 +117,10 @@ def test_reasoning_and_signatures_go_back_to_the_server(llm, provider):
             }
         ],
     }
+
+
+def test_a_leaked_call_counts_though_the_model_goes_on_to_invent_its_result():
+    call = '{"name": "calculator", "arguments": {"expression": "412 - 268"}}'
+    words, calls = leaked_calls(f"{call}\n\nI used the calculator, and got 150.", ["calculator"])
+    assert (words, [each.name for each in calls]) == ("", ["calculator"])
+    assert leaked_calls(f"{call} is an example of a call.", ["calculator"])[1] == []
