@@ -1,15 +1,14 @@
 """The capstone's check: one queue of questions for each difficulty, and then all at once."""
 
-import functools
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 from course_lib import LLMError, MockLLM
-from course_lib.tools import Tool, Toolbox, ToolError, default_tools
+from course_lib.tools import Toolbox, default_tools
 from course_lib.world.weather import WEATHER
 
-from .tools import Answer, Runaway, attempt, fail, seeded
+from .tools import Answer, Runaway, attempt, fail, seeded, unreliable
 
 _MOST_TRIES = 3
 
@@ -33,17 +32,6 @@ class _Queue:
         if self.calls in self.busy_at:
             raise LLMError("The server is busy.", "server")
         return MockLLM().chat(*args, **options)
-
-    def unreliable(self, tool: Tool) -> Tool:
-        @functools.wraps(tool.function)
-        def use(*args: Any, **options: Any) -> Any:
-            key = (tool.name, ", ".join(map(str, [*args, *options.values()])))
-            self.uses[key] += 1
-            if self.uses[key] <= self.tool_failures:
-                raise ToolError("The service is busy.")
-            return tool.function(*args, **options)
-
-        return Tool(tool.name, tool.description, use)
 
     def __repr__(self) -> str:
         return "llm"
@@ -96,7 +84,7 @@ def check_help_desk(help_desk: Answer) -> None:
     sound = default_tools().only("search", "calculator", "weather")
     for queue in _queues():
         questions, answers = (list(each) for each in zip(*queue.questions, strict=True))
-        tools = Toolbox(map(queue.unreliable, sound))
+        tools = Toolbox(unreliable(tool, queue.tool_failures, queue.uses) for tool in sound)
         where = f"This queue has {queue.difficulty}."
         over = f"{where} It made more than {queue.may_spend or queue.max_calls} model calls."
         got = attempt(

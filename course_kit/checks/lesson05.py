@@ -7,7 +7,18 @@ from course_lib.agents import plan_and_solve
 from course_lib.agents.lesson06 import make_plan
 from course_lib.parsing import ParseError, parse_plan
 
-from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded, shown, without_calling
+from .tools import (
+    WORDS,
+    Answer,
+    Script,
+    attempt,
+    end_of,
+    expect,
+    fail,
+    seeded,
+    shown,
+    without_calling,
+)
 
 
 @without_calling(plan_and_solve)
@@ -24,12 +35,14 @@ def check_method(my_plan_and_solve: Answer) -> None:
             llm.must_hold(n, "a step is not told the whole task.", task)
             llm.must_hold(n, "an earlier result is missing, or has been cut.", *results[: n - 1])
             if re.search(r"Result[ \d]*: *Result:", llm.sent(n)):
-                fail("Take the `Result:` label off each step's reply too.", got=llm.sent(n)[-480:])
+                fail("Take the `Result:` label off each step's reply too.", got=end_of(llm.sent(n)))
             if "Step(description" in llm.sent(n) or llm.sent(n).endswith(f"Question: {task}"):
-                fail("A step's question should be its `description`.", "", step, llm.sent(n)[-480:])
+                fail(
+                    "A step's question should be its `description`.", "", step, end_of(llm.sent(n))
+                )
             # A request may list the whole plan. Its own step then comes up once more than the next.
             if llm.sent(n).count(step) <= (llm.sent(n).count(steps[n]) if n < size else 0):
-                fail(f"Call {n + 1} does not say which step to do.", "", step, llm.sent(n)[-480:])
+                fail(f"Call {n + 1} does not say which step to do.", "", step, end_of(llm.sent(n)))
         llm.must_hold(size + 1, "the last call needs the task and every result.", task, *results)
         if not isinstance(got, str) or got.strip() != answer:
             fail("Return the last reply, without its `Result:` label.", "", answer, got)

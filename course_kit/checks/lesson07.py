@@ -2,7 +2,18 @@
 
 from course_lib.agents.lesson07 import polish, reflection
 
-from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded, without_calling
+from .tools import (
+    WORDS,
+    Answer,
+    Runaway,
+    Script,
+    attempt,
+    end_of,
+    expect,
+    fail,
+    seeded,
+    without_calling,
+)
 
 
 @without_calling(reflection, polish)
@@ -29,7 +40,7 @@ def check_method(my_reflection: Answer) -> None:
                 llm.must_hold(call, "the critic is not shown the latest draft.", drafts[n])
                 if any(draft in llm.sent(call) for draft in drafts[:n]):
                     cause = "the critic should see the latest draft, and no earlier one."
-                    fail(f"Call {call + 1}: {cause}", got=llm.sent(call)[-480:])
+                    fail(f"Call {call + 1}: {cause}", got=end_of(llm.sent(call)))
             elif call:
                 llm.must_hold(
                     call, "the refiner needs the draft and its critique.", drafts[n], critiques[n]

@@ -9,7 +9,18 @@ from course_lib import Reply
 from course_lib.agents.lesson09 import State, beam_search, tree_of_thoughts
 from course_lib.reply import Message, content_of
 
-from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded, without_calling
+from .tools import (
+    WORDS,
+    Answer,
+    Runaway,
+    Script,
+    attempt,
+    end_of,
+    expect,
+    fail,
+    seeded,
+    without_calling,
+)
 
 
 class _Thinker:
@@ -24,10 +35,10 @@ class _Thinker:
         named = re.findall(r"idea(?:-\d)+", text)
         latest = max(named, key=len, default="idea")
         if self._task not in text or set(named) != set(_path_to(latest)):
-            fail("Each call needs the task, and all the thoughts of one state.", got=text[-480:])
+            fail("Each call needs the task, and all the thoughts of one state.", got=end_of(text))
         if "Next: idea" in text or "Let me think" in text:
             fail(
-                "A thought is what follows `Next:`. Other lines are not thoughts.", got=text[-480:]
+                "A thought is what follows `Next:`. Other lines are not thoughts.", got=end_of(text)
             )
         role = "judge" if "Score:" in text else "extend"
         if (role, latest) in self.asked:

@@ -1,17 +1,28 @@
 """Checks for exercises 10: bounded histories, retries and budgets, and the capstone."""
 
-import functools
 import random
+from collections import Counter
 from typing import Any
 
 from course_lib import LLMError, MockLLM
 from course_lib._support.text import counted
 from course_lib.runtime import Stop
-from course_lib.tools import Tool, Toolbox, ToolError, default_tools
+from course_lib.tools import Toolbox, default_tools
 from course_lib.world.weather import WEATHER
 
 from .help_desk import check_help_desk as check_help_desk
-from .tools import WORDS, Answer, Limited, Runaway, Script, attempt, expect, fail, seeded
+from .tools import (
+    WORDS,
+    Answer,
+    Limited,
+    Runaway,
+    Script,
+    attempt,
+    expect,
+    fail,
+    seeded,
+    unreliable,
+)
 
 
 def check_shorten(shorten: Answer) -> None:
@@ -136,25 +147,13 @@ def _capstone_tasks(rng: random.Random) -> list[tuple[str, str, int, str]]:
     ]  # fmt: skip
 
 
-def _unreliable(tool: Tool) -> Tool:
-    failed: set[str] = set()
-
-    @functools.wraps(tool.function)
-    def flaky(*args: Any, **options: Any) -> Any:
-        if (call := repr([*args, *options.values()])) not in failed:
-            failed.add(call)
-            raise ToolError("The service is busy.")
-        return tool.function(*args, **options)
-
-    return Tool(tool.name, tool.description, flaky)
-
-
 def check_capstone(my_agent: Answer) -> None:
     """Retired, and kept for those who have the notebook in solutions/earlier/."""
     for case, rng in enumerate(seeded(4)):
         for task, right, limit, pointer in _capstone_tasks(rng):
-            tools = Toolbox(map(_unreliable, default_tools())) if case == 3 else default_tools()
+            tools = default_tools()
             if case == 3:
+                tools = Toolbox(unreliable(tool, 1, Counter()) for tool in tools)
                 pointer = "Here each tool call fails the first time that it is made."
             over = f"It went over this task's limit of {counted(limit, 'model call')}. {pointer}"
             got = attempt(my_agent, task, Limited(MockLLM(), limit), tools, runaway=over)

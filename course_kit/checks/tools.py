@@ -1,11 +1,13 @@
 """What checks are written with: calling an answer safely, and explaining a failure."""
 
 import copy
+import functools
 import inspect
 import random
 import re
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +17,7 @@ import course_lib
 from course_lib import LLMError, Reply, ScriptedLLM
 from course_lib.reply import content_of
 from course_lib.runtime import clip
+from course_lib.tools import Tool, ToolError
 
 Answer = Callable[..., Any]
 _UNSAID: Any = object()
@@ -51,7 +54,7 @@ class Script(ScriptedLLM):
         """Fail unless this request holds each of the texts."""
         for text in texts:
             if text not in self.sent(call):
-                fail(f"Call {call + 1}: {cause}", "", text, self.sent(call)[-480:])
+                fail(f"Call {call + 1}: {cause}", "", text, end_of(self.sent(call)))
 
     def must_make(self, calls: int, cause: str) -> None:
         if len(self.requests) != calls:
@@ -77,6 +80,25 @@ class Limited:
 
     def __repr__(self) -> str:
         return "llm"
+
+
+def unreliable(tool: Tool, failures: int, uses: Counter[tuple[str, str]]) -> Tool:
+    """The tool, failing so many times on each input. `uses` counts by its name and input."""
+
+    @functools.wraps(tool.function)
+    def use(*args: Any, **options: Any) -> Any:
+        key = (tool.name, ", ".join(map(str, [*args, *options.values()])))
+        uses[key] += 1
+        if uses[key] <= failures:
+            raise ToolError("The service is busy.")
+        return tool.function(*args, **options)
+
+    return Tool(tool.name, tool.description, use)
+
+
+def end_of(request: str) -> str:
+    """The part that the learner built, after the instructions. It is about what `fail` shows."""
+    return request[-480:]
 
 
 def seeded(cases: int) -> Iterator[random.Random]:
