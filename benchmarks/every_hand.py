@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 
 from course_lib import MockLLM
 from course_lib.agents import tree_of_thoughts
-from course_lib.agents.lesson09 import beam_search, depth_first_search
+from course_lib.agents.tree_search import beam_search, depth_first_search
 from course_lib.world import game24
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from .mock import MockLLM
 from .recording import Recording
 
 RECORDINGS = Path(__file__).parent / "recordings"
+_RELEASED = Path(__file__).parent / "_released" / "recordings"  # for earlier editions' lessons
 
 
 def get_llm() -> OpenAIClient | MockLLM:
@@ -27,4 +28,5 @@ def recorded(name: str, task: str = "", method: str = "") -> Recording:
     """A real model's replies from a file that ships with the course, ready to replay."""
     is_recording = os.environ.get("COURSE_RECORD") == "1"  # set by `agent-course build --record`
     live = OpenAIClient(load_settings()) if is_recording else None
-    return Recording(RECORDINGS / f"{name}.jsonl", task, method, live)
+    folder = _RELEASED if (_RELEASED / f"{name}.jsonl").is_file() else RECORDINGS
+    return Recording(folder / f"{name}.jsonl", task, method, live)

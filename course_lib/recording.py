@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ._support.files import append_record, read_records, user_path
+from ._support.moved import earlier_agent
 from ._support.secrets import redact_all
 from ._support.text import counted
 from .reply import LLM, LLMError, Model, Reply, Request, ToolCall, Usage, content_of
@@ -102,6 +103,12 @@ class Recording(Model):
             )
         if not self._records:
             return f"{name} holds nothing for task {self._task!r} and method {self._method!r}."
+        earlier = earlier_agent(record["request"] for record in list(self._records.values()))
+        if earlier and not earlier_agent([request]):
+            return (
+                f"{name} was recorded with the prompts of an earlier release, and they have since "
+                f"been improved. The agent that replays it is {earlier}."
+            )
         diffs = (
             list(difflib.unified_diff(_lines(record["request"]), _lines(request), n=0))[2:]
             for record in list(self._records.values())

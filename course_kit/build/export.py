@@ -12,6 +12,15 @@ from ..files import CourseError
 from ..notebooks import read_notebook
 
 _WIDTH = 100
+# A module is lessonNN, unless that name is taken by a frozen one in course_lib/_released/.
+_MODULES = {
+    "05": "plan_solve",
+    "06": "plan_execute",
+    "07": "reflection_rounds",
+    "08": "reflexion_trials",
+    "09": "tree_search",
+    "10": "combining",
+}
 
 
 def exported_modules(root: Path) -> dict[Path, str]:
@@ -24,7 +33,7 @@ def exported_modules(root: Path) -> dict[Path, str]:
         tagged = [cell.source for cell in cells if "export" in cell.metadata.get("tags", [])]
         if not tagged:
             continue
-        module = f"lesson{path.name[:2]}"
+        module = _MODULES.get(path.name[:2], f"lesson{path.name[:2]}")
         body = "\n\n\n".join(_without_imports(source, path) for source in tagged)
         for node in ast.parse(body).body:
             name = _defined_name(node, path)
@@ -110,11 +119,13 @@ def _from_import(module: str, names: list[str]) -> str:
 
 
 def _package(agents: dict[str, list[str]]) -> str:
-    imports = [_from_import(f".{module}", sorted(names)) for module, names in agents.items()]
+    imports = [
+        _from_import(f".{module}", sorted(names)) for module, names in sorted(agents.items())
+    ]
     listed = "".join(f'    "{name}",\n' for name in sorted(sum(agents.values(), [])))
     return (
         '"""The agents that the lessons build. Generated from notebooks/ by `agent-course build`.'
         '\n\nEach is called as agent(task, llm, tools=None, **options), and returns a Run.\n"""\n\n'
-        + "\n".join(imports)
-        + f"\n\n__all__ = [\n{listed}]\n"
+        + "\n".join(["from .._support.moved import keep_frozen_agents", *imports])
+        + f"\n\nkeep_frozen_agents()\n\n__all__ = [\n{listed}]\n"
     )

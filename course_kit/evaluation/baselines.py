@@ -1,8 +1,10 @@
 """What an agent has to beat: one call for the answer alone, and one call that thinks first."""
 
+from collections.abc import Callable
+
 from course_lib.agents.lesson02 import turns
-from course_lib.agents.lesson05 import ask
-from course_lib.agents.lesson07 import write
+from course_lib.agents.plan_solve import HALL, ONE_EXAMPLE, ONE_PROMPT, ask
+from course_lib.agents.reflection_rounds import write
 from course_lib.llm import LLM
 from course_lib.runtime import agent
 from course_lib.tools import Toolbox
@@ -14,10 +16,9 @@ Think step by step: say in a few short sentences how the function will work and 
 Then give the function in one ```python block, and stop."""
 
 # A small model ignores a format that it is only told about, so each baseline is shown one.
-_HALL = "Question: A hall has 8 rows of 12 chairs, and 20 chairs are taken. How many are free?"
-DIRECT_EXAMPLE = turns(_HALL, "Answer: 76")
+DIRECT_EXAMPLE = turns(HALL, "Answer: 76")
 CHAIN_EXAMPLE = turns(
-    _HALL, "The hall has 8 * 12 = 96 chairs.\n20 are taken, so 96 - 20 = 76 are free.\nAnswer: 76"
+    HALL, "The hall has 8 * 12 = 96 chairs.\n20 are taken, so 96 - 20 = 76 are free.\nAnswer: 76"
 )
 CODE_CHAIN_EXAMPLE = turns(
     "Question: Write a Python function last_word(text) that returns the last word of a text.",
@@ -28,14 +29,24 @@ CODE_CHAIN_EXAMPLE = turns(
 
 
 @agent
-def direct(task: str, llm: LLM, tools: Toolbox, is_code: bool = False) -> str:
+def direct(
+    task: str, llm: LLM, tools: Toolbox, is_code: bool = False, write: Callable[..., str] = write
+) -> str:
     """The answer alone. For code, that is the first draft that Reflection would start from."""
-    return write(task, "", llm) if is_code else ask(llm, DIRECT_PROMPT, task, "", DIRECT_EXAMPLE)
+    if is_code:
+        return write(task, "", llm, None)
+    return ask(llm, DIRECT_PROMPT, f"Question: {task}".strip(), DIRECT_EXAMPLE)
 
 
 @agent
 def chain_of_thought(task: str, llm: LLM, tools: Toolbox, is_code: bool = False) -> str:
     """The working, and then the answer."""
     if is_code:
-        return ask(llm, CODE_CHAIN_PROMPT, task, "", CODE_CHAIN_EXAMPLE)
-    return ask(llm, CHAIN_PROMPT, task, "", CHAIN_EXAMPLE)
+        return ask(llm, CODE_CHAIN_PROMPT, f"Question: {task}".strip(), CODE_CHAIN_EXAMPLE)
+    return ask(llm, CHAIN_PROMPT, f"Question: {task}".strip(), CHAIN_EXAMPLE)
+
+
+@agent
+def plan_prompt(task: str, llm: LLM, tools: Toolbox) -> str:
+    """The Plan-and-Solve paper's method: one call that plans, and then carries out the plan."""
+    return ask(llm, ONE_PROMPT, f"Question: {task}", ONE_EXAMPLE)

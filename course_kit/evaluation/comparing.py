@@ -8,14 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from course_lib._support.files import user_path
+from course_lib._support.moved import earlier_agent
 from course_lib.llm import LLM
 from course_lib.recording import name_of
 from course_lib.runtime import Agent
 from course_lib.tools import default_tools
 
 from ..files import CourseError
+from .calls import kept_requests
 from .evidence import recorded_suite, saved_comparison
-from .methods import MAX_CALLS, Method, choose_methods
+from .methods import MAX_CALLS, Method, as_first_released, choose_methods
 from .outcomes import RESULTS, Outcome, keep_outcome, read_outcomes
 from .own_file import read_suite
 from .report import REPORT, SUMMARY, Comparison, write_report
@@ -55,6 +57,9 @@ def compare(
 
     chosen, model = _suite(suite, limit, tools), name_of(llm)
     known, kept = choose_methods(chosen, methods), _kept_outcomes(folder, model)
+    if earlier_agent(kept_requests(folder, [task.id for task in chosen.tasks])):
+        print(f"{folder} goes on with an earlier release's prompts. For today's, use a new folder.")
+        known = {name: as_first_released(method) for name, method in known.items()}
     runner = Runner(chosen, known, folder, llm)
     pairs = [(method, task) for method in known for task in chosen.tasks]
     found = {(method, task.id): runner.replayed(method, task) for method, task in pairs}

@@ -35,7 +35,7 @@ def recorded_suite(name: object) -> Suite:
             "Anything else needs a model: docs/providers.md says how to connect one."
         )
     suite, held = SUITES[name.partition("-")[0]](), {m for m, _ in read_outcomes(SHIPPED / name)}
-    methods = tuple(method for method in suite.methods if method in held)
+    methods = tuple(method for method in METHODS if method in held)
     return replace(suite, tasks=suite.tasks[: RECORDED[name]], methods=methods)
 
 
@@ -60,15 +60,19 @@ def recorded_comparison(suite: str) -> Comparison:
     return saved_comparison(suite, None, None)
 
 
-def replay(task: str, method: str) -> Run:
-    """One run from the shipped comparisons, such as replay("hops-01", "react")."""
-    suite = recorded_suite(task.rpartition("-")[0] or task)
+def replay(task: str, method: str, model: str = "") -> Run:
+    """One run from the shipped comparisons, such as replay("hops-01", "react", "3b").
+
+    `model` is the suffix of the comparison's name. With none, it is the comparison with none.
+    """
+    name = "-".join(filter(None, [task.rpartition("-")[0] or task, model.lower()]))
+    suite = recorded_suite(name)
     ids = [each.id for each in suite.tasks]
     if task not in ids:
-        raise CourseError(f"The recorded tasks of {suite.name} are {ids[0]} to {ids[-1]}.")
-    if run := read_trace(SHIPPED / suite.name, task, method):
+        raise CourseError(f"The recorded tasks of {name} are {ids[0]} to {ids[-1]}.")
+    if run := read_trace(SHIPPED / name, task, method):
         return run
-    raise CourseError(f"The recorded methods of {suite.name} are {', '.join(suite.methods)}.")
+    raise CourseError(f"The recorded methods of {name} are {', '.join(suite.methods)}.")
 
 
 def older_rows() -> list[tuple[str, str]]:

@@ -1,17 +1,20 @@
 """How each method is put to a task: which tools, options and feedback it gets."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any
 
 from course_lib import Run, agents
+from course_lib._support.moved import frozen_agent
+from course_lib.agents.tree_search import judged_route
 from course_lib.llm import LLM
 from course_lib.runtime import Agent, repeatable
 from course_lib.tools import Toolbox, default_tools
 
 from ..files import CourseError
 from .answers import run_tests
-from .baselines import chain_of_thought, direct
+from .baselines import chain_of_thought, direct, plan_prompt
 from .suites import BASELINES, Suite, Task
 
 MAX_CALLS = 60  # for one method on one task
@@ -38,6 +41,10 @@ def _in_order(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
     return {"workers": 1}  # with more, what a run does can depend on timing, and would not replay
 
 
+def _model_as_judge(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
+    return {"workers": 1, "puzzle": judged_route}
+
+
 def _shown_tests(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
     return {"tests": task.shown_tests}
 
@@ -60,12 +67,14 @@ METHODS = {
     "chain_of_thought": Method(chain_of_thought, 1, _baseline),
     "react": Method(agents.react, 4, acts=True),
     "tool_calling": Method(agents.tool_calling, 3, acts=True),
+    "plan_prompt": Method(plan_prompt, 1),
     "plan_and_solve": Method(agents.plan_and_solve, 7),
     "plan_and_execute": Method(agents.plan_and_execute, 9, _in_order),
     "reflection": Method(agents.reflection, 5, _shown_tests),
     "retries": Method(agents.reflexion, 4, _verdicts_alone, gets_verdicts=True),
     "reflexion": Method(agents.reflexion, 5, _verdicts, gets_verdicts=True),
     "tree_of_thoughts": Method(agents.tree_of_thoughts, 30, _in_order),
+    "judged_tree": Method(agents.tree_of_thoughts, 20, _model_as_judge),
     "combined": Method(agents.combined, 20),
 }
 
@@ -86,6 +95,15 @@ def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[s
         else:
             chosen[name] = Method(each, 5, acts=True)
     return chosen
+
+
+def as_first_released(method: Method) -> Method:
+    """The method with the prompts of the first release, to go on with what was begun with them."""
+    if method.agent is direct:
+        option = {"write": import_module("course_lib.agents.lesson07").write}
+        return replace(method, options=lambda *given: _baseline(*given) | option)
+    is_released = method in METHODS.values() and method.options is not _model_as_judge
+    return replace(method, agent=frozen_agent(method.agent)) if is_released else method
 
 
 def tools_for(method: Method, suite: Suite) -> Toolbox | None:

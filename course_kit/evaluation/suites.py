@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from course_lib.world import game24
+from course_lib.world import ferries, game24
 
 from . import sources
 from .answers import makes_24, matches, run_tests
@@ -108,6 +108,20 @@ def puzzles() -> Suite:
     return Suite("game24", tasks, (*BASELINES, "react", "tree_of_thoughts"), ("calculator",))
 
 
+def routes() -> Suite:
+    tasks = []
+    for n in range(1, 21):
+        question = ferries.ferry_task(n)
+        trip = ferries.read_trip(question)
+        assert trip
+        tasks.append(Task(f"routes-{n:02}", question, partial(_ends_in_route, trip=trip)))
+    return Suite("routes", tasks, (*BASELINES, "tree_of_thoughts", "judged_tree"))
+
+
+def _ends_in_route(reply: str, trip: ferries.Trip) -> bool:
+    return trip.is_route(reply.rpartition("Answer:")[2])
+
+
 def gsm8k() -> Suite:
     rows = map(json.loads, fetch(sources.GSM8K).splitlines())
     pairs = [(row["question"], row["answer"].rpartition("####")[2].strip()) for row in rows]
@@ -135,6 +149,7 @@ SUITES: dict[str, Callable[[], Suite]] = {
     "hops": hops,
     "functions": functions,
     "game24": puzzles,
+    "routes": routes,
     "gsm8k": gsm8k,
     "mgsm-zh": mgsm_chinese,
     "humaneval": humaneval,

@@ -3,14 +3,17 @@
 Each is called as agent(task, llm, tools=None, **options), and returns a Run.
 """
 
+from .._support.moved import keep_frozen_agents
 from .lesson03 import react
 from .lesson04 import tool_calling
-from .lesson05 import plan_and_solve
-from .lesson06 import plan_and_execute
-from .lesson07 import reflection
-from .lesson08 import reflexion
-from .lesson09 import tree_of_thoughts
-from .lesson10 import combined
+from .plan_solve import plan_and_solve
+from .plan_execute import plan_and_execute
+from .reflection_rounds import reflection
+from .reflexion_trials import reflexion
+from .tree_search import tree_of_thoughts
+from .combining import combined
+
+keep_frozen_agents()
 
 __all__ = [
     "combined",

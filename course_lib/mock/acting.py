@@ -48,6 +48,13 @@ def text_turn(prompt: Prompt) -> str:
     return thought + action
 
 
+def one_call(prompt: Prompt) -> str:
+    """The call that carries out the current step of a plan."""
+    if not prompt.texts("current"):
+        raise OutOfRange("I see no step to carry out after a `Current step:` label.")
+    return text_turn(prompt)
+
+
 def native_turn(prompt: Prompt) -> Reply:
     if chat := _small_talk(prompt):
         return Reply(chat)

@@ -39,8 +39,7 @@ def work_on(prompt: Prompt) -> Progress:
         return Progress(answer=next_draft(prompt, ladder))
     if is_design_question(prompt.task) and prompt.texts("state"):
         return Progress(answer=". ".join(prompt.texts("state")[-1].splitlines()) + ".")
-    results = numbered(prompt, "result")
-    template = _REFERENCE.sub(lambda found: f"#{found[1] or found[2]}", prompt.task)
+    results, template = results_in(prompt), as_template(prompt.task)
     if missing := [n for n in re.findall(r"#(\d{1,4})", template) if int(n) not in results]:
         return Progress(
             lacking=f"I cannot do this without the result of step {missing[0]}, and the request "
@@ -75,6 +74,23 @@ def numbered(prompt: Prompt, label: str) -> dict[int, str]:
     return {block.number: block.text.split("\n\n")[0] for block in blocks}
 
 
+def as_template(step: str) -> str:
+    return _REFERENCE.sub(lambda found: f"#{found[1] or found[2]}", step)
+
+
+def results_in(prompt: Prompt) -> dict[int, str]:
+    """Each step's value. Its `Result n:` may be the value, or all that the step's tool returned."""
+    whole = recipe_for(prompt.question or "")
+    own = {describe(step): step for step in whole.steps} if whole else {}
+    values, steps = numbered(prompt, "result"), numbered(prompt, "step")
+    for n in sorted(values.keys() & steps.keys()):
+        description = steps[n].split(", using ")[0]
+        alone = None if description in own else recipe_for(fill(as_template(description), values))
+        if step := own.get(description) or (alone and alone.steps[-1]):
+            values[n] = step.read(values[n], fill(step.input, values)) or values[n]
+    return values
+
+
 def _minds_units(prompt: Prompt) -> bool:
     """The mock's one staged blind spot: it converts units only when it has been told to."""
     advice = " ".join(prompt.texts("lesson") + prompt.texts("critique"))
@@ -90,7 +106,7 @@ def _is_stuck(prompt: Prompt) -> bool:
 
 def _answer_from_results(prompt: Prompt) -> str | None:
     """The answer to a whole task whose steps have been done, and are listed with their results."""
-    results, steps = numbered(prompt, "result"), numbered(prompt, "step")
+    results, steps = results_in(prompt), numbered(prompt, "step")
     if not (steps and results):
         return None
     recipe = recipe_for(prompt.task)

@@ -2,7 +2,7 @@
 
 import re
 
-from ..world import game24
+from ..world import ferries, game24
 from .engine import is_design_question
 from .families import GAME, recipe_for
 from .prompt import Prompt
@@ -44,6 +44,8 @@ def _numbers_left(prompt: Prompt) -> game24.Numbers | None:
 
 def _options(prompt: Prompt, path: list[str]) -> dict[str, int]:
     """The thoughts that could follow the path, each with its worth."""
+    if (trip := ferries.read_trip(prompt.task)) and ferries.is_only_a_trip(prompt.task):
+        return _legs(trip, path)
     if is_design_question(prompt.task):
         return IDEAS.get(path[-1] if path else "", {})
     if not (recipe := recipe_for(prompt.task)):
@@ -52,6 +54,14 @@ def _options(prompt: Prompt, path: list[str]) -> dict[str, int]:
     if len(path) >= len(goals) or path != goals[: len(path)]:
         return {}
     return {goals[len(path)]: 9 if len(path) + 1 == len(goals) else 7, "Guess the answer": 2}
+
+
+def _legs(trip: ferries.Trip, path: list[str]) -> dict[str, int]:
+    """At a dead end the mock invents a ferry to the goal, as small models do."""
+    here = [trip.start, *trip.towns_in(" ".join(path))][-1]
+    worth = {town: 10 if town == trip.goal else 7 if to else 2 for town, to in trip.ferries.items()}
+    legs = {f"{here} to {town}": worth[town] for town in trip.ferries[here]}
+    return legs or {f"{here} to {trip.goal}": 1}
 
 
 def propose(prompt: Prompt) -> str:

@@ -11,7 +11,10 @@ from .words import OutOfRange, says
 
 def criticize(prompt: Prompt) -> str:
     approval = "无需改进。" if "无需改进" in prompt.instructions else "No improvement needed."
-    if drafts := prompt.texts("draft"):
+    if (drafts := prompt.texts("draft")) and "Verdict:" in prompt.instructions:
+        fault = _fault_in(drafts[-1], prompt)
+        return f"{fault}\nVerdict: revise" if fault else "I see no fault.\nVerdict: approved"
+    if drafts:
         return _fault_in(drafts[-1], prompt) or approval
     if not (plan := "\n".join(prompt.texts("plan"))):
         raise OutOfRange("I see nothing to review after a `Draft:` label.")

@@ -11,10 +11,10 @@ from collections.abc import Callable
 
 from .._support.markup import cut_at_stop
 from ..reply import OUT_OF_RANGE, Model, Reply, Request, count_tokens, estimate_usage
-from .acting import native_turn, plain_reply, text_turn
+from .acting import native_turn, one_call, plain_reply, text_turn
 from .exploring import propose, score
 from .judging import criticize, reflect
-from .planning import execute, json_plan, list_plan, solve, summarize
+from .planning import execute, json_plan, list_plan, rewrite, solve, summarize
 from .prompt import Dice, Prompt, read_prompt
 from .words import OutOfRange, says
 
@@ -23,11 +23,13 @@ ROLES: list[tuple[str, Callable[[Prompt], str]]] = [
     (r"finish\[|action input:", text_turn),
     (r"depends_on", json_plan),
     (r"python ?(?:list|列表)", list_plan),
-    (r"no improvement needed|无需改进", criticize),
+    (r"no improvement needed|无需改进|(?-i:Verdict:)", criticize),
     (r"(?-i:Next:)", propose),
     (r"(?-i:Score:)", score),
     (r"(?-i:Summary:)", summarize),
     (r"\S *[`'\" ]Lesson:", reflect),  # at the start of a line, it is a lesson to be heeded
+    (r"(?-i:Rewritten:)", rewrite),
+    (r"(?s)\A(?=.*current step)(?=.*(?-i:Action))", one_call),
     (r"(?-i:Result:)|current step:|当前步骤[:：]", execute),
     (r"(?-i:Answer:)", solve),
     (r"", plain_reply),

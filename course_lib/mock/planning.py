@@ -4,10 +4,10 @@ import json
 import re
 
 from .choice import improvise, tool_for
-from .engine import numbered, work_on
+from .engine import as_template, numbered, results_in, work_on
 from .families import recipe_for
 from .prompt import Block, Prompt
-from .recipe import describe
+from .recipe import describe, fill
 from .words import OutOfRange, says
 
 
@@ -52,16 +52,29 @@ def execute(prompt: Prompt) -> str:
     """One step. An executor takes earlier results from the prompt, and never redoes them."""
     recipe = recipe_for(prompt.task)
     if recipe and len(recipe.steps) > 1 and not numbered(prompt, "result"):
-        return "FAILED: That takes several steps, and I see no `Result 1:` line."
+        return _failure("That takes several steps, and I see no `Result 1:` line.", prompt)
     progress = work_on(prompt)
     if progress.answer is None:
-        return f"FAILED: {progress.failure or progress.lacking}"
+        return _failure(progress.failure or progress.lacking, prompt)
     wants_label = not prompt.texts("current") or says(r"\S *[`'\" ]Result:", prompt.instructions)
     return f"Result: {progress.answer}" if wants_label else progress.answer
 
 
+def _failure(why: str, prompt: Prompt) -> str:
+    if "FAILED" not in prompt.instructions:  # the program would take the excuse for a result
+        raise OutOfRange(why)
+    return f"FAILED: {why}"
+
+
+def rewrite(prompt: Prompt) -> str:
+    """The current step, with the numbers that it refers to filled in."""
+    return f"Rewritten: {fill(as_template(prompt.task), results_in(prompt), as_numbers=True)}"
+
+
 def solve(prompt: Prompt) -> str:
-    """Carries out the prompt's plan in its head, or makes one first."""
+    """Carries out the prompt's plan in its head, or makes one first, unless its steps are done."""
+    if numbered(prompt, "result") and (answer := work_on(prompt).answer):
+        return f"Answer: {answer}"
     given = re.findall(r"(?m)^\d+\. (.+)", "\n".join(prompt.texts("plan")))
     steps = given or [description for description, _ in plan_for(prompt)]
     lines = [] if given else ["Plan:", *(f"{n}. {step}" for n, step in enumerate(steps, 1)), ""]

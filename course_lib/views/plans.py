@@ -32,12 +32,13 @@ def plan_picture(run: Run) -> Picture:
             plans.append((event.data["steps"], [_Outcome() for _ in event.data["steps"]]))
         elif event.kind in ("model", "tool"):
             began.setdefault(event.part, event.time - event.data["seconds"])
-        elif event.kind in ("kept", "result") and plans:
+        elif event.kind in ("kept", "result", "failed") and plans:
             outcome = plans[-1][1][event.data["number"] - 1]
             if event.kind == "kept":
                 outcome.text, outcome.tone = f"kept: {event.text}", "note"
                 continue
-            worked = not event.text.startswith("FAILED")
+            # The first release's agents note a failure as a result that starts with FAILED.
+            worked = event.kind == "result" and not event.text.startswith("FAILED")
             outcome.tries.append((began.pop(event.part, event.time), event.time, worked))
             outcome.text = f"✓ {event.text}" if worked else f"✗ {_cause(event.text)}"
             outcome.tone = "tool" if worked else "bad"

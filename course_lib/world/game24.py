@@ -8,6 +8,7 @@ import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
@@ -133,3 +134,37 @@ def verify(answer: str, cards: Sequence[Fraction | int]) -> bool:
         return value(ast.parse(text, mode="eval").body) == 24 and sorted(used) == sorted(cards)
     except (SyntaxError, ValueError, ZeroDivisionError):
         return False
+
+
+@dataclass(frozen=True)
+class Hand:
+    """The rules, for one deal. A path is the moves that have been made."""
+
+    cards: Numbers
+
+    def left(self, path: Sequence[str]) -> Numbers:
+        return left(self.cards, path)
+
+    def legal(self, path: Sequence[str], texts: Sequence[str]) -> list[str]:
+        """The legal moves among those that the texts name, each worked out afresh."""
+        return [move for text in texts if (move := play(self.left(path), text))]
+
+    def solution(self, path: Sequence[str]) -> str:
+        """The path as "expression = 24", or "" if it does not win."""
+        found = expression(self.cards, path) if self.left(path) == WON else ""
+        return f"{found} = 24" if verify(found, self.cards) else ""
+
+    def why_unsolved(self) -> str:
+        can = "can make 24: the search missed it" if solvable(self.cards) else "cannot make 24"
+        return f"These cards {can}."
+
+
+def read_hand(task: str) -> Hand | None:
+    return Hand(cards) if (cards := find_cards(task)) else None
+
+
+def deal(*cards: int) -> str:
+    """The task for these cards."""
+    if len(cards) != 4 or not all(isinstance(card, int) and 0 <= card < 1000 for card in cards):
+        raise ValueError(f"A hand is four whole numbers from 0 to 999, and not {show(cards)}.")
+    return "Make 24 from {}, {}, {} and {}.".format(*cards)

@@ -7,7 +7,7 @@ from models import Overruled, Tampered
 
 from course_lib import MockLLM, Reply
 from course_lib.agents import plan_and_execute, plan_and_solve
-from course_lib.agents.lesson06 import review_plan, run_plan
+from course_lib.agents.plan_execute import review_plan, run_plan
 from course_lib.parsing import Step
 from course_lib.tools import ToolError, default_tools, weather
 

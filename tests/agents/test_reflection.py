@@ -3,7 +3,7 @@ from models import Overruled
 
 from course_lib import MockLLM, Recording, ScriptedLLM
 from course_lib.agents import reflection
-from course_lib.agents.lesson07 import Round, better
+from course_lib.agents.reflection_rounds import Round, better
 
 PRIMES = "Write a Python function primes_up_to(n) that returns the primes up to n."
 TESTS = "assert primes_up_to(11) == [2, 3, 5, 7, 11]\nassert len(primes_up_to(100_000)) == 9592"

@@ -7,7 +7,7 @@ from models import Overruled
 
 from course_lib import MockLLM
 from course_lib.agents import reflexion
-from course_lib.agents.lesson08 import recall, remember
+from course_lib.agents.reflexion_trials import recall, remember
 from course_lib.llm.jsonl import DamagedLine
 from course_lib.tools import default_tools
 
@@ -15,7 +15,7 @@ TASK = "How much longer is the River Issen than Lantern Bridge, in metres?"
 WRITER = """
 import sys
 from pathlib import Path
-from course_lib.agents.lesson08 import remember
+from course_lib.agents.reflexion_trials import remember
 for n in range(int(sys.argv[3])):
     remember(Path(sys.argv[1]), "learnt", "k", "t", f"{sys.argv[2]} {n} " + "长" * 4000)
     print(n, flush=True)

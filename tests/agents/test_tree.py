@@ -6,7 +6,7 @@ from models import Overruled
 
 from course_lib import MockLLM
 from course_lib.agents import tree_of_thoughts
-from course_lib.agents.lesson09 import beam_search, depth_first_search
+from course_lib.agents.tree_search import beam_search, depth_first_search
 from course_lib.world import game24
 
 HANDS = list(combinations_with_replacement(range(1, 14), 4))

@@ -25,7 +25,7 @@ def run_lab(name):
 
 def test_lab_a_reproduces_the_log_and_then_beats_it():
     lab = run_lab("lab_a_tree_of_thoughts.ipynb")
-    assert lab["beam_search"].__module__ == "course_lib.agents.lesson09"
+    assert lab["beam_search"].__module__ == "course_lib.agents.tree_search"
     assert lab["scores"] == {
         "any in the beam": [40, 51, 58, 65, 69],
         "the top answer": [40, 47, 52, 58, 62],

@@ -1,0 +1,175 @@
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from course_lib.agents.lesson02 import turns
+from course_lib.agents.lesson03 import react
+from course_lib.agents.plan_solve import StepFailed, ask, conclude, do_step, entry, with_tools
+from course_lib.llm import LLM
+from course_lib.parsing import ParseError, Step, is_approval, parse_plan
+from course_lib.runtime import Stop, agent, clip, keep_best, note, parallel_map, part
+from course_lib.tools import Toolbox
+
+GRAPH_PROMPT = """\
+List the few steps that would answer the question. Say what each step finds.
+Do not work anything out. Reply with a JSON list and nothing else. Each step has a step_id,
+a description, and depends_on: the earlier steps whose results it needs."""
+
+GRAPH_EXAMPLE = turns(
+    "Question: How much older is Alma Reve than Nils Orby?",
+    '[{"step_id": 1, "description": "Look up Alma Reve", "depends_on": []},\n'
+    ' {"step_id": 2, "description": "Look up Nils Orby", "depends_on": []},\n'
+    ' {"step_id": 3, "description": "Calculate the difference in age", "depends_on": [1, 2]}]',
+    "Question: What does the owner of Norby Boats collect?",
+    '[{"step_id": 1, "description": "Look up Norby Boats, to find its owner", "depends_on": []},\n'
+    ' {"step_id": 2, "description": "Look up that owner", "depends_on": [1]}]',
+)
+
+
+@dataclass
+class Work:
+    """A plan, and how far it has got."""
+
+    task: str
+    plan: dict[int, Step]
+    results: dict[int, str] = field(default_factory=dict)
+
+    def ready(self) -> list[int]:
+        """The steps that are not done, and whose inputs are."""
+        waiting = [n for n in self.plan if n not in self.results]
+        return [n for n in waiting if set(self.plan[n].depends_on) <= set(self.results)]
+
+    def notes(self, steps: Iterable[int]) -> str:
+        """These finished steps, each with its result."""
+        return "".join(entry(n, self.plan[n].description, self.results[n]) for n in sorted(steps))
+
+
+def checked(reply: str, most: int) -> list[Step]:
+    """The plan, if it is whole, possible, and not too long."""
+    if not reply:
+        raise ParseError("The reply was empty, or was cut off. Send a whole, shorter plan.")
+    steps = parse_plan(reply)
+    if len(steps) > most:
+        raise ParseError(f"The plan has {len(steps)} steps. Use at most {most}.")
+    return steps
+
+
+Review = Callable[[str, list[Step], LLM, Toolbox], None]
+
+
+def make_plan(
+    task: str, advice: str, llm: LLM, tools: Toolbox, most: int = 8, review: Review | None = None
+) -> dict[int, Step]:
+    """Ask for a plan. If it fails a check, send it back with the reason."""
+    prompt, complaint = with_tools(GRAPH_PROMPT, tools), ""
+    for temperature in (0, 0.7, 0.7):
+        reply = ask(llm, prompt, f"Question: {task}{advice}{complaint}", GRAPH_EXAMPLE, temperature)
+        try:
+            steps = checked(reply, most)
+            if review:
+                review(task, steps, llm, tools)
+        except ParseError as error:
+            note("rejected", str(error))
+            complaint = f"\n\nYour last plan was rejected. {error}"
+        else:
+            note("plan", f"{len(steps)} steps", steps=[vars(step) for step in steps])
+            return dict(enumerate(steps, 1))
+    raise Stop("bad_plan", "Three plans in a row were rejected.")
+
+
+def try_harder(task: str, step: str, notes: str, llm: LLM, tools: Toolbox) -> str:
+    """A second try at a step. With tools it is a short ReAct loop, which can read an error."""
+    if not tools:
+        return do_step(task, step, notes, llm, tools, temperature=0.7)
+    run = react(step + notes, llm, tools, max_steps=5, temperature=0.7)
+    for call in run.of_kind("tool")[-1:]:
+        if not call.data["ok"]:  # whatever the model then said, it had nothing to go on
+            raise StepFailed(f"{call.data['name']} said: {call.text}")
+    if not run.answer:
+        raise StepFailed(f"The second try stopped with {run.stop_reason}.")
+    return run.answer
+
+
+def try_step(work: Work, n: int, notes: str, llm: LLM, tools: Toolbox) -> str:
+    """The result of step n, in two tries at most."""
+    step = work.plan[n].description
+    for attempt in (do_step, try_harder):
+        with part(f"step {n}"):
+            try:
+                result = attempt(work.task, step, notes, llm, tools)
+            except StepFailed as failure:
+                cause = failure.detail
+                note("failed", cause, number=n)
+            else:
+                note("result", result, number=n)
+                return result
+    raise StepFailed(f"Step {n}, {step}, failed twice. {cause}")
+
+
+Kept = dict[tuple[str, ...], str]
+
+
+def identity(work: Work, n: int) -> tuple[str, ...]:
+    """What makes a step the same step in another plan: its words, and its inputs."""
+    return (work.plan[n].description, *(work.results[d] for d in work.plan[n].depends_on))
+
+
+def run_plan(work: Work, kept: Kept, llm: LLM, tools: Toolbox, workers: int = 8) -> str:
+    """Run every step that is ready, and repeat. Returns the problem, or "" if there is none."""
+    problems = []
+
+    def do(n: int) -> None:
+        if result := kept.get(identity(work, n), ""):
+            note("kept", result, number=n)
+        try:
+            needed = work.notes(work.plan[n].depends_on)
+            work.results[n] = result or try_step(work, n, needed, llm, tools)
+        except StepFailed as failure:
+            problems.append(failure.detail)  # the rest of the wave goes on
+
+    while not problems and (wave := work.ready()):
+        parallel_map(do, wave, workers)
+    return " ".join(sorted(problems))
+
+
+def numbered(steps: Iterable[Step]) -> str:
+    """A plan as text, for a prompt."""
+    return "\n\nPlan:" + "".join(f"\n{n}. {step.description}" for n, step in enumerate(steps, 1))
+
+
+def setback(work: Work, problem: str) -> str:
+    """What the planner must know to plan again: the old plan, its results, and the problem."""
+    return (
+        f"{numbered(work.plan.values())}{work.notes(work.results)}\n\nProblem: {problem}\n\n"
+        "Write a new plan that avoids the problem. Repeat the finished steps word for word."
+    )
+
+
+@agent
+def plan_and_execute(
+    task: str, llm: LLM, tools: Toolbox,
+    max_replans: int = 2, max_plan_steps: int = 8, workers: int = 8, review: Review | None = None,
+) -> str:  # fmt: skip
+    """Plan, run what is ready, and replan after a failure, keeping what is done."""
+    kept: Kept = {}
+    advice = problem = ""
+    for _ in range(max_replans + 1):
+        work = Work(task, make_plan(task, advice, llm, tools, max_plan_steps, review))
+        problem = run_plan(work, kept, llm, tools, workers)
+        keep_best(work.notes(work.results).strip())
+        if not problem:
+            return conclude(task, work.notes(work.results), llm)
+        kept |= {identity(work, n): result for n, result in work.results.items()}
+        advice = setback(work, problem)
+    raise Stop("max_replans", problem)
+
+
+REVIEW_PROMPT = """\
+Review the plan. Does it do all that the question asks? Can each step be done?
+If so, reply: No improvement needed. If not, say in one sentence what is wrong."""
+
+
+def review_plan(task: str, steps: list[Step], llm: LLM, tools: Toolbox) -> None:
+    """Ask a model whether the plan is complete and feasible, and reject it if not."""
+    verdict = ask(llm, with_tools(REVIEW_PROMPT, tools), f"Question: {task}{numbered(steps)}")
+    if not is_approval(verdict):
+        raise ParseError(verdict)

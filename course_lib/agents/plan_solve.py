@@ -1,0 +1,143 @@
+from collections.abc import Sequence
+
+from course_lib.agents.lesson02 import turns
+from course_lib.agents.lesson03 import act, cut
+from course_lib.llm import LLM, Message
+from course_lib.parsing import Finish, ParseError, parse_plan
+from course_lib.runtime import Stop, agent, keep_best, note, part
+from course_lib.tools import Toolbox, is_error
+
+
+def ask(
+    llm: LLM, prompt: str, request: str, example: Sequence[Message] = (), temperature: float = 0
+) -> str:
+    """The model's reply to one request, or "" if the reply was cut off."""
+    system, user = {"role": "system", "content": prompt}, {"role": "user", "content": request}
+    reply = llm.chat([system, *example, user], temperature=temperature)
+    return "" if reply.finish_reason == "length" else reply.text.strip()
+
+
+def after(label: str, text: str) -> str:
+    """What follows the last `label` in the text, or all of the text if there is none."""
+    return text.rpartition(label)[2].strip(" *\n")
+
+
+PLAN_PROMPT = """\
+List the few steps that would answer the question. Say what each step finds.
+Do not work anything out. Reply with a Python list of strings, and nothing else."""
+
+HALL = "Question: A hall has 8 rows of 12 chairs, and 20 chairs are taken. How many are free?"
+PLAN_EXAMPLE = turns(HALL, '["Find the number of chairs", "Find the number that are free"]')
+
+ONE_PROMPT = """\
+First understand the problem, and write a short plan. Then carry out the plan, step by step.
+End with a line that starts with `Answer:`."""
+
+ONE_EXAMPLE = turns(
+    HALL,
+    "Plan: find the number of chairs, and then the number that are free.\n"
+    "Step 1: 8 * 12 = 96 chairs.\nStep 2: 96 - 20 = 76 are free.\nAnswer: 76",
+)
+
+STEP_PROMPT = """\
+Carry out the current step only, using the question and the results so far.
+Show your working in one sentence. End with a line that starts with `Result:`."""
+
+STEP_EXAMPLE = turns(
+    f"{HALL}\n\nCurrent step: Find the number of chairs",
+    "There are 8 rows of 12, and 8 * 12 = 96.\nResult: 96 chairs",
+)
+
+ANSWER_PROMPT = """\
+Answer the question from the results. Reply with `Answer:` and the answer alone."""
+
+
+def entry(n: int, step: str, result: str) -> str:
+    """A finished step, as later steps will see it."""
+    return f"\n\nStep {n}: {step}\nResult {n}: {result}"
+
+
+def conclude(task: str, notes: str, llm: LLM) -> str:
+    """The answer to the task, given the notes on its steps."""
+    return after("Answer:", ask(llm, ANSWER_PROMPT, f"Question: {task}{notes}"))
+
+
+TOOLS_NOTE = """
+You know nothing about the names in the question. Each step is one use of one of these tools:
+"""
+
+
+def with_tools(prompt: str, tools: Toolbox) -> str:
+    """A planner that does not know what can be done will plan what cannot."""
+    return prompt + TOOLS_NOTE + tools.describe() if tools else prompt
+
+
+TOOL_PLAN_EXAMPLE = turns(
+    "Question: What does the owner of Norby Boats collect?",
+    '["Look up Norby Boats, to find its owner", "Look up that owner, to find what they collect"]',
+    "Question: How much older is Alma Reve than Nils Orby?",
+    '["Look up Alma Reve", "Look up Nils Orby", "Calculate the difference in their ages"]',
+)
+
+TOOL_STEP_PROMPT = """\
+Choose the one tool call that carries out the current step. The tools are:
+{tools}
+Take names and numbers from the results so far. Reply with the Thought and the Action."""
+
+TOOL_STEP_EXAMPLE = turns(
+    "Question: What does the owner of Norby Boats collect?"
+    + entry(1, "Look up Norby Boats, to find its owner", "Norby Boats is owned by Alma Reve.")
+    + "\n\nCurrent step: Look up that owner, to find what they collect",
+    "Thought: The owner is Alma Reve.\nAction: search[Alma Reve]",
+    "Question: How much older is Alma Reve than Nils Orby?"
+    + entry(1, "Look up Alma Reve", "Alma Reve is a sailor, aged 61.")
+    + entry(2, "Look up Nils Orby", "Nils Orby is a cook, aged 45.")
+    + "\n\nCurrent step: Calculate the difference in their ages",
+    "Thought: They are 61 and 45.\nAction: calculator[61 - 45]",
+)
+
+
+class StepFailed(Stop):
+    """A step gave no result. Unless somebody catches this, it ends the run."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("step_failed", cause)
+
+
+def do_step(
+    task: str, step: str, notes: str, llm: LLM, tools: Toolbox, temperature: float = 0
+) -> str:
+    """The step's result: what one tool call returns or, with no tools, what the model works out."""
+    request = f"Question: {task}{notes}\n\nCurrent step: {step}"
+    if tools:
+        prompt = TOOL_STEP_PROMPT.format(tools=tools.describe())
+        action, result = act(cut(ask(llm, prompt, request, TOOL_STEP_EXAMPLE, temperature)), tools)
+        result = action.answer if isinstance(action, Finish) else result
+    else:
+        result = after("Result:", ask(llm, STEP_PROMPT, request, STEP_EXAMPLE, temperature))
+    if not result or is_error(result):
+        raise StepFailed(result or "The reply was empty, or was cut off.")
+    return result
+
+
+def list_steps(task: str, llm: LLM, tools: Toolbox) -> list[str]:
+    """The model's plan for the task."""
+    example = TOOL_PLAN_EXAMPLE if tools else PLAN_EXAMPLE
+    reply = ask(llm, with_tools(PLAN_PROMPT, tools), f"Question: {task}", example)
+    try:
+        return [step.description for step in parse_plan(reply)]
+    except ParseError as error:
+        raise Stop("bad_plan", str(error)) from None
+
+
+@agent
+def plan_and_solve(task: str, llm: LLM, tools: Toolbox, max_plan_steps: int = 8) -> str:
+    """Write a plan, do each step in turn, and answer from the results."""
+    plan, notes = list_steps(task, llm, tools), ""
+    if len(plan) > max_plan_steps:
+        raise Stop("bad_plan", f"It has {len(plan)} steps, and the limit is {max_plan_steps}.")
+    for n, step in enumerate(plan, 1):
+        with part(f"step {n}"):
+            notes += entry(n, step, do_step(task, step, notes, llm, tools))
+        keep_best(notes.strip())
+    return conclude(task, notes, llm)
