@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from course_lib.agents import plan_and_solve
-from course_lib.agents.lesson06 import make_plan
+from course_lib.agents.plan_execute import make_plan
 from course_lib.parsing import ParseError, parse_plan
 
 from .tools import (
@@ -27,25 +27,26 @@ def check_method(my_plan_and_solve: Answer) -> None:
     for size, rng in enumerate(seeded(4), 1):
         task, *steps = (f"Count the {word}s" for word in rng.sample(WORDS, size + 1))
         *results, answer = (f"table: {n}" for n in rng.sample(range(1000, 9999), size + 1))
-        llm = Script([str(steps), *(f"Result: {each}" for each in [*results, answer])])
+        workings = [f"I counted twice.\nResult: {result}" for result in results]
+        llm = Script([str(steps), *workings, f"Answer: {answer}"])
         got = attempt(my_plan_and_solve, task, llm, runaway=f"It made too many calls. {calls}")
         llm.must_make(size + 2, calls)
         llm.must_hold(0, "the planner is not told the task.", task)
         for n, step in enumerate(steps, 1):
             llm.must_hold(n, "a step is not told the whole task.", task)
             llm.must_hold(n, "an earlier result is missing, or has been cut.", *results[: n - 1])
-            if re.search(r"Result[ \d]*: *Result:", llm.sent(n)):
-                fail("Take the `Result:` label off each step's reply too.", got=end_of(llm.sent(n)))
+            if "I counted twice" in llm.sent(n) or re.search(r"Result[ \d]*: *Result:", llm.sent(n)):
+                fail("Of a step's reply, keep only what follows `Result:`.", got=end_of(llm.sent(n)))
             if "Step(description" in llm.sent(n) or llm.sent(n).endswith(f"Question: {task}"):
                 fail(
-                    "A step's question should be its `description`.", "", step, end_of(llm.sent(n))
+                    "The current step should be the step's `description`.", "", step, end_of(llm.sent(n))
                 )
             # A request may list the whole plan. Its own step then comes up once more than the next.
             if llm.sent(n).count(step) <= (llm.sent(n).count(steps[n]) if n < size else 0):
                 fail(f"Call {n + 1} does not say which step to do.", "", step, end_of(llm.sent(n)))
         llm.must_hold(size + 1, "the last call needs the task and every result.", task, *results)
         if not isinstance(got, str) or got.strip() != answer:
-            fail("Return the last reply, without its `Result:` label.", "", answer, got)
+            fail("Return the last reply, without its `Answer:` label.", "", answer, got)
 
 
 def check_flatten(flatten: Answer) -> None:

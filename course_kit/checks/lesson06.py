@@ -4,7 +4,7 @@ import json
 import random
 from itertools import count
 
-from course_lib.agents.lesson06 import plan_and_execute, run_plan
+from course_lib.agents.plan_execute import plan_and_execute, run_plan
 from course_lib.tools import ToolError
 
 from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded, without_calling

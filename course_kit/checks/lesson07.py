@@ -1,6 +1,6 @@
 """Checks for exercises 07: verdicts, memory, and knowing when to stop."""
 
-from course_lib.agents.lesson07 import polish, reflection
+from course_lib.agents.reflection_rounds import polish, reflection
 
 from .tools import (
     WORDS,
@@ -18,17 +18,17 @@ from .tools import (
 
 @without_calling(reflection, polish)
 def check_method(my_reflection: Answer) -> None:
-    calls = "After the first draft, a round has a critique and, unless `is_approval` says so, a new draft."
+    calls = "After the first draft, a round has a critique and, unless that approves, a new draft."
     cases = [(0, True, 2), (2, True, 3), (2, False, 2), (1, False, 1), (0, False, 0)]
     for (rewrites, approved, most), rng in zip(cases, seeded(5), strict=True):
         task = f"Describe {rng.randint(100, 999)} trees."
         drafts = [f"They are like {word}." for word in rng.sample(WORDS, rewrites + 1)]
         critiques = [
-            f"Line {n} is wrong, so I cannot say: No improvement needed."
+            f"Line {n} is wrong, so it cannot be approved.\nVerdict: revise"
             for n in rng.sample(range(99), rewrites)
         ]
         rounds = [text for pair in zip(critiques, drafts[1:], strict=True) for text in pair]
-        replies = [drafts[0], *rounds, *["No improvement needed."] * approved]
+        replies = [drafts[0], *rounds, *["It is clear.\nVerdict: approved"] * approved]
         llm = Script(replies)
         late = "It went on after an approval." if approved else "It went on after the last round."
         got = attempt(my_reflection, task, llm, most, runaway=late)

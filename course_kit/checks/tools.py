@@ -139,15 +139,16 @@ def length_in_words(text: str) -> int:
 @contextmanager
 def without_calling(*solutions: Callable[..., Any]) -> Iterator[None]:
     """Fail an answer that hands its work to one of the library's own solutions."""
-    names = {inspect.unwrap(each).__code__: each.__name__ for each in solutions}
-    seen: set[object] = set()
+    # By name, so that a frozen copy from an earlier release counts too.
+    names = {each.__name__ for each in solutions}
+    seen: set[tuple[str, str]] = set()
     earlier = sys.getprofile()
-    sys.setprofile(lambda frame, *_: seen.add(frame.f_code))
+    sys.setprofile(lambda f, *_: seen.add((f.f_globals.get("__name__", ""), f.f_code.co_name)))
     try:
         yield
     finally:
         sys.setprofile(earlier)
-        if called := [name for code, name in names.items() if code in seen]:
+        if called := names & {name for home, name in seen if home.startswith("course_lib.")}:
             fail(f"It calls the library's `{min(called)}`, which is what you are asked to write.")
 
 

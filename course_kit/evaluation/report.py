@@ -75,6 +75,12 @@ class Comparison:
     def table(self) -> Picture:
         return table(self.rows(), " ".join(self.notes()))
 
+    def brief(self) -> Picture:
+        """Only each method's score and cost."""
+        rows = [{key: row[key] for key in ("method", "right", "calls")} for row in self.rows()]
+        first, *rest = self.notes()
+        return table(rows, " ".join([first.replace("Steps, calls and tokens", "Calls"), *rest]))
+
     def plot(self) -> Picture:
         return cost_plot(list(self.summaries.values()), self.title)
 

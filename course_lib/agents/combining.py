@@ -2,8 +2,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_lib.agents.plan_execute import Work, make_plan, try_step
-from course_lib.agents.plan_solve import StepFailed, after, ask, conclude
+from course_lib.agents.plan_execute import Work, make_plan
+from course_lib.agents.plan_solve import StepFailed, after, ask, conclude, try_step
 from course_lib.agents.reflection_rounds import polish
 from course_lib.agents.reflexion_trials import Evaluator, reflexion
 from course_lib.agents.tree_search import tree_of_thoughts
@@ -55,7 +55,7 @@ def explore(task: str, step: str, notes: str, llm: LLM) -> str:
 
 
 def take_step(trial: Trial, n: int, llm: LLM, tools: Toolbox) -> None:
-    """A tree for a step that starts with Explore, and lesson 06's two tries for the rest."""
+    """A tree for a step that starts with Explore, and lesson 05's two tries for the rest."""
     step = trial.plan[n]
     notes = trial.reflections + history(trial, [*step.depends_on, *trial.recent])
     if step.description.lower().startswith(("explore", "探索")):
@@ -63,7 +63,7 @@ def take_step(trial: Trial, n: int, llm: LLM, tools: Toolbox) -> None:
             trial.results[n] = explore(trial.task, step.description, notes, llm)
             note("result", trial.results[n], number=n)
     else:
-        trial.results[n] = try_step(trial, n, notes, llm, tools)
+        trial.results[n] = try_step(trial.task, n, step.description, notes, llm, tools)
     trial.recent.append(n)
 
 

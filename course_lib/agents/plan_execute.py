@@ -2,11 +2,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from course_lib.agents.lesson02 import turns
-from course_lib.agents.lesson03 import react
-from course_lib.agents.plan_solve import StepFailed, ask, conclude, do_step, entry, with_tools
+from course_lib.agents.plan_solve import StepFailed, ask, conclude, entry, try_step, with_tools
 from course_lib.llm import LLM
 from course_lib.parsing import ParseError, Step, is_approval, parse_plan
-from course_lib.runtime import Stop, agent, clip, keep_best, note, parallel_map, part
+from course_lib.runtime import Stop, agent, clip, keep_best, note, parallel_map
 from course_lib.tools import Toolbox
 
 GRAPH_PROMPT = """\
@@ -76,35 +75,6 @@ def make_plan(
     raise Stop("bad_plan", "Three plans in a row were rejected.")
 
 
-def try_harder(task: str, step: str, notes: str, llm: LLM, tools: Toolbox) -> str:
-    """A second try at a step. With tools it is a short ReAct loop, which can read an error."""
-    if not tools:
-        return do_step(task, step, notes, llm, tools, temperature=0.7)
-    run = react(step + notes, llm, tools, max_steps=5, temperature=0.7)
-    for call in run.of_kind("tool")[-1:]:
-        if not call.data["ok"]:  # whatever the model then said, it had nothing to go on
-            raise StepFailed(f"{call.data['name']} said: {call.text}")
-    if not run.answer:
-        raise StepFailed(f"The second try stopped with {run.stop_reason}.")
-    return run.answer
-
-
-def try_step(work: Work, n: int, notes: str, llm: LLM, tools: Toolbox) -> str:
-    """The result of step n, in two tries at most."""
-    step = work.plan[n].description
-    for attempt in (do_step, try_harder):
-        with part(f"step {n}"):
-            try:
-                result = attempt(work.task, step, notes, llm, tools)
-            except StepFailed as failure:
-                cause = failure.detail
-                note("failed", cause, number=n)
-            else:
-                note("result", result, number=n)
-                return result
-    raise StepFailed(f"Step {n}, {step}, failed twice. {cause}")
-
-
 Kept = dict[tuple[str, ...], str]
 
 
@@ -118,11 +88,11 @@ def run_plan(work: Work, kept: Kept, llm: LLM, tools: Toolbox, workers: int = 8)
     problems = []
 
     def do(n: int) -> None:
-        if result := kept.get(identity(work, n), ""):
+        step, notes = work.plan[n].description, work.notes(work.plan[n].depends_on)
+        if result := kept.get(identity(work, n)):
             note("kept", result, number=n)
         try:
-            needed = work.notes(work.plan[n].depends_on)
-            work.results[n] = result or try_step(work, n, needed, llm, tools)
+            work.results[n] = result or try_step(work.task, n, step, notes, llm, tools)
         except StepFailed as failure:
             problems.append(failure.detail)  # the rest of the wave goes on
 

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from course_lib.agents.lesson02 import turns
-from course_lib.agents.lesson03 import act, cut
+from course_lib.agents.lesson03 import act, cut, react
 from course_lib.llm import LLM, Message
 from course_lib.parsing import Finish, ParseError, parse_plan
 from course_lib.runtime import Stop, agent, keep_best, note, part
@@ -23,11 +23,13 @@ def after(label: str, text: str) -> str:
 
 
 PLAN_PROMPT = """\
-List the few steps that would answer the question. Say what each step finds.
+List the few steps that would answer the question. Say what each step finds, and from what.
 Do not work anything out. Reply with a Python list of strings, and nothing else."""
 
 HALL = "Question: A hall has 8 rows of 12 chairs, and 20 chairs are taken. How many are free?"
-PLAN_EXAMPLE = turns(HALL, '["Find the number of chairs", "Find the number that are free"]')
+PLAN_EXAMPLE = turns(
+    HALL, '["Find the chairs in 8 rows of 12", "Find the free chairs, by taking away the 20"]'
+)
 
 ONE_PROMPT = """\
 First understand the problem, and write a short plan. Then carry out the plan, step by step.
@@ -41,11 +43,11 @@ ONE_EXAMPLE = turns(
 
 STEP_PROMPT = """\
 Carry out the current step only, using the question and the results so far.
-Show your working in one sentence. End with a line that starts with `Result:`."""
+Show your working, one operation at a time. End with a line that starts with `Result:`."""
 
 STEP_EXAMPLE = turns(
-    f"{HALL}\n\nCurrent step: Find the number of chairs",
-    "There are 8 rows of 12, and 8 * 12 = 96.\nResult: 96 chairs",
+    f"{HALL}\n\nCurrent step: Find the chairs in 8 rows of 12",
+    "There are 8 rows of 12, and 8 * 12 = 96.\nResult: The hall has 96 chairs.",
 )
 
 ANSWER_PROMPT = """\
@@ -54,7 +56,7 @@ Answer the question from the results. Reply with `Answer:` and the answer alone.
 
 def entry(n: int, step: str, result: str) -> str:
     """A finished step, as later steps will see it."""
-    return f"\n\nStep {n}: {step}\nResult {n}: {result}"
+    return f"\n\nStep {n}: {step}\nResult: {result}"
 
 
 def conclude(task: str, notes: str, llm: LLM) -> str:
@@ -120,6 +122,34 @@ def do_step(
     return result
 
 
+def try_harder(task: str, step: str, notes: str, llm: LLM, tools: Toolbox) -> str:
+    """A second try at a step. With tools it is a short ReAct loop, which can read an error."""
+    if not tools:
+        return do_step(task, step, notes, llm, tools, temperature=0.7)
+    run = react(step + notes, llm, tools, max_steps=5, temperature=0.7)
+    for call in run.of_kind("tool")[-1:]:
+        if not call.data["ok"]:  # whatever the model then said, it had nothing to go on
+            raise StepFailed(f"{call.data['name']} said: {call.text}")
+    if not run.answer:
+        raise StepFailed(f"The second try stopped with {run.stop_reason}.")
+    return run.answer
+
+
+def try_step(task: str, n: int, step: str, notes: str, llm: LLM, tools: Toolbox) -> str:
+    """The result of step n, in two tries at most."""
+    for attempt in (do_step, try_harder):
+        with part(f"step {n}"):
+            try:
+                result = attempt(task, step, notes, llm, tools)
+            except StepFailed as failure:
+                cause = failure.detail
+                note("failed", cause, number=n)
+            else:
+                note("result", result, number=n)
+                return result
+    raise StepFailed(f"Step {n}, {step}, failed twice. {cause}")
+
+
 def list_steps(task: str, llm: LLM, tools: Toolbox) -> list[str]:
     """The model's plan for the task."""
     example = TOOL_PLAN_EXAMPLE if tools else PLAN_EXAMPLE
@@ -137,7 +167,6 @@ def plan_and_solve(task: str, llm: LLM, tools: Toolbox, max_plan_steps: int = 8)
     if len(plan) > max_plan_steps:
         raise Stop("bad_plan", f"It has {len(plan)} steps, and the limit is {max_plan_steps}.")
     for n, step in enumerate(plan, 1):
-        with part(f"step {n}"):
-            notes += entry(n, step, do_step(task, step, notes, llm, tools))
+        notes += entry(n, step, try_step(task, n, step, notes, llm, tools))
         keep_best(notes.strip())
     return conclude(task, notes, llm)

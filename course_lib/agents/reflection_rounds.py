@@ -46,12 +46,12 @@ CRITIC_EXAMPLE = turns(
 )
 
 
-def criticize(task: str, notes: str, llm: LLM) -> str:
+def criticise(task: str, notes: str, llm: LLM) -> str:
     """The critic's opinion of the draft in the notes."""
     return ask(llm, CRITIC_PROMPT, f"Question: {task}{notes}", CRITIC_EXAMPLE)
 
 
-def approves(critique: str) -> bool:
+def is_satisfied(critique: str) -> bool:
     """Whether the critic's verdict is that nothing needs changing."""
     return is_approval(after("Verdict:", critique))
 
@@ -106,7 +106,7 @@ def better(old: Round, new: Round) -> Round:
 def polish(
     task: str, draft: str, llm: LLM, tools: Toolbox | None, tests: str = "", max_rounds: int = 3
 ) -> Round:
-    """Measure, criticize and refine a draft, up to max_rounds times. Returns the best round."""
+    """Measure, criticise and refine a draft, up to max_rounds times. Returns the best round."""
     rounds: list[Round] = []
     while draft and draft not in [each.draft for each in rounds]:
         rounds.append(latest := measure(draft, tests, llm))
@@ -114,9 +114,9 @@ def polish(
         keep_best(reduce(better, rounds).draft)
         if len(rounds) > max_rounds:
             break
-        latest.critique = criticize(task, trajectory([latest]), llm)
+        latest.critique = criticise(task, trajectory([latest]), llm)
         note("critique", latest.critique)
-        if latest.passed and (approves(latest.critique) or not latest.critique):
+        if latest.passed and (is_satisfied(latest.critique) or not latest.critique):
             break
         draft = write(task, trajectory(rounds), llm, tools)
     if not rounds:
@@ -131,6 +131,6 @@ def reflection(task: str, llm: LLM, tools: Toolbox, tests: str = "", max_rounds:
     best = polish(task, first, llm, tools, tests, max_rounds)
     if not best.passed:
         raise Stop("tests_failed", best.evidence)
-    if best.critique and not approves(best.critique) and best.draft == first and not best.evidence:
+    if best.critique and not is_satisfied(best.critique) and best.draft == first and not best.evidence:
         raise Stop("no_progress", "The critic rejects the draft, and the refiner cannot change it.")
     return best.draft

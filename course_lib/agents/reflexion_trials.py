@@ -6,7 +6,7 @@ from pathlib import Path
 from course_lib.agents.lesson02 import turns
 from course_lib.agents.lesson03 import react
 from course_lib.agents.plan_solve import after, ask
-from course_lib.agents.reflection_rounds import approves, criticize, measure, trajectory, write
+from course_lib.agents.reflection_rounds import is_satisfied, criticise, measure, trajectory, write
 from course_lib.llm import LLM
 from course_lib.llm.jsonl import append_record, read_records
 from course_lib.runtime import Stop, agent, clip, keep_best, note, part
@@ -67,8 +67,8 @@ def judge(
         return False, "The attempt ended without an answer."
     if not evaluate:
         draft = measure(answer, "", llm)
-        critique = criticize(task, f"\n\n{quote(steps)}{trajectory([draft])}", llm)
-        return draft.passed and approves(critique), critique
+        critique = criticise(task, f"\n\n{quote(steps)}{trajectory([draft])}", llm)
+        return draft.passed and is_satisfied(critique), critique
     verdict = evaluate(answer)
     right, why = verdict if isinstance(verdict, tuple | list) else (verdict, "The answer is wrong.")
     if isinstance(right, str):

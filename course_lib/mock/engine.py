@@ -43,7 +43,7 @@ def work_on(prompt: Prompt) -> Progress:
     if missing := [n for n in re.findall(r"#(\d{1,4})", template) if int(n) not in results]:
         return Progress(
             lacking=f"I cannot do this without the result of step {missing[0]}, and the request "
-            f"has no `Result {missing[0]}:` line."
+            f"has no `Result:` line under `Step {missing[0]}:`, nor a `Result {missing[0]}:` line."
         )
     if template == prompt.task and (answer := _answer_from_results(prompt)):
         return Progress(answer=answer)
@@ -87,7 +87,10 @@ def results_in(prompt: Prompt) -> dict[int, str]:
         description = steps[n].split(", using ")[0]
         alone = None if description in own else recipe_for(fill(as_template(description), values))
         if step := own.get(description) or (alone and alone.steps[-1]):
-            values[n] = step.read(values[n], fill(step.input, values)) or values[n]
+            # If the step's own inputs are not shown, the result's heading says what it is about.
+            shown = values.keys() >= set(step.needs)
+            given = fill(step.input, values) if shown else values[n].partition(":")[0]
+            values[n] = step.read(values[n], given) or values[n]
     return values
 
 

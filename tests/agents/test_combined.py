@@ -9,7 +9,7 @@ TASK = "Take the temperatures in Oslo, Lima, Sydney and Moscow as four cards, an
 
 
 def flaky_tools():
-    outages = ["Sydney"]
+    outages = ["Sydney", "Sydney"]  # both of the first trial's tries
 
     def flaky(city):
         if city in outages:

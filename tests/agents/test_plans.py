@@ -5,10 +5,9 @@ import threading
 import pytest
 from models import Overruled, Tampered
 
-from course_lib import MockLLM, Reply
+from course_lib import MockLLM, Reply, ScriptedLLM
 from course_lib.agents import plan_and_execute, plan_and_solve
-from course_lib.agents.plan_execute import review_plan, run_plan
-from course_lib.parsing import Step
+from course_lib.agents.plan_execute import review_plan
 from course_lib.tools import ToolError, default_tools, weather
 
 APPLES = "15 apples on Monday, twice that on Tuesday, five fewer on Wednesday. How many in all?"
@@ -43,7 +42,7 @@ def asked(run):
 @both_planners
 def test_the_executor_needs_the_earlier_results(agent):
     assert agent(APPLES, MockLLM()).answer == "70"
-    forgetful = Tampered(lambda text: re.sub(r"(?m)^Result \d+:.*", "", text))
+    forgetful = Tampered(lambda text: re.sub(r"(?m)^Result:.*", "", text))
     run = agent(APPLES, forgetful)
     assert run.answer is None
     assert "without the result of step 1" in run.events[-1].data["detail"]
@@ -62,19 +61,28 @@ def test_independent_steps_run_at_once():
     )
 
 
-def test_a_step_starts_as_soon_as_its_own_needs_are_met():
-    third_started = threading.Event()
+def test_a_step_sees_the_results_that_it_depends_on_and_no_others():
+    llm = Overruled("depends_on", graph([], [], [2]))
+    run = plan_and_execute("What is 1 + 1?", llm, workers=1)
+    (third,) = (call for call in run.of_kind("model") if call.part == "step 3")
+    assert re.findall(r"Step \d", third.data["messages"][-1]["content"]) == ["Step 2"]
 
-    def do(n, needed):
-        if n == 3:
-            third_started.set()
-        return "ok" if n != 1 or third_started.wait(10) else "FAILED"
 
-    results, problem = run_plan([Step("slow", []), Step("quick", []), Step("next", [2])], do)
-    assert (len(results), problem) == (3, "")
+def test_a_refused_plan_is_asked_for_again_above_temperature_0():
+    llm = ScriptedLLM(["No."] * 3)
+    assert plan_and_execute("What is 1 + 1?", llm).stop_reason == "bad_plan"
+    assert [request["temperature"] > 0 for request in llm.requests] == [False, True, True]
+
+
+@both_planners
+def test_a_step_may_show_its_working(agent):
+    llm = ScriptedLLM([graph([]), "One and one make two.\nResult: 2", "Answer: 2"])
+    assert agent("What is 1 + 1?", llm).answer == "2"
+    assert llm.requests[-1]["messages"][-1]["content"].endswith("Result: 2")
 
 
 def test_a_passing_fault_is_retried_with_no_new_plan():
+    assert plan_and_solve(AVERAGE, MockLLM(), failing(1)).answer == "24"
     run = plan_and_execute(AVERAGE, MockLLM(), failing(1))
     assert (run.answer, len(run.of_kind("plan"))) == ("24", 1)
 

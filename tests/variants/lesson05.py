@@ -4,12 +4,12 @@ VARIANTS = {
     "05-method": Variants(
         [
             ("notes += f", "notes = task + f", "Call 4"),
-            ("> {task}", "", "whole task"),
-            ("answer(task, notes)", "result", "too few model calls"),
-            ('.removeprefix("Result:")', '.lstrip("Result: ")', "the last call needs"),
-            ("answer(step.description, notes)", 'answer("Go on.", notes)', "which step to do"),
-            ("answer(step.description, notes)", "answer(str(step), notes)", "its `description`"),
-            ("{n}: {result}", "{n}: Result: {result}", "each step's reply too"),
+            ('f"{notes}\\n\\nCurrent', 'f"Current', "whole task"),
+            ('ask(llm, ANSWER_PROMPT, notes)', "reply", "too few model calls"),
+            ("after('Result:', reply)", "after('Result:', reply).lstrip('Result: ')", "the last call needs"),
+            ("Current step: {step.description}", "Go on.", "which step to do"),
+            ("Current step: {step.description}", "Current step: {step}", "its `description`"),
+            ("{after('Result:', reply)}", "{reply}", "only what follows `Result:`"),
         ],
         """
         def my_plan_and_solve(task, llm):

@@ -15,7 +15,7 @@ VARIANTS = {
         """
         def my_plan_and_execute(task, llm, do, max_replans, known=None, problem=""):
             known = {} if known is None else known
-            plan = parse_plan(ask(llm, GRAPH_PROMPT, task, f"{list(known.values())} {problem}"))
+            plan = parse_plan(ask(llm, GRAPH_PROMPT, f"{task} {list(known.values())} {problem}"))
             results = {}
             while len(results) < len(plan):
                 for n, step in enumerate(plan, 1):

@@ -3,21 +3,21 @@ from answers import Variants
 VARIANTS = {
     "07-method": Variants(
         [
-            ("is_approval(critique)", "False", "after an approval"),
+            ("is_satisfied(critique)", "False", "after an approval"),
             ("range(max_rounds)", "range(max_rounds + 1)", "after the last round"),
-            ("is_approval(critique)", '"No improvement needed" in critique', "too few model calls"),
+            ("is_satisfied(critique)", '"approved" in critique', "too few model calls"),
             ("Critique: {critique}", "", "its critique"),
-            ('task, f"Draft:\\n{draft}")', "task)", "latest draft"),
+            ("CRITIC_PROMPT, request)", "CRITIC_PROMPT, task)", "latest draft"),
         ],
         """
         def my_reflection(task, llm, max_rounds):
             history = [ask(llm, "Write.", task)]
             while len(history) // 2 < max_rounds:
                 critique = ask(llm, f"Criticise this answer to {task}", history[-1])
-                if is_approval(critique):
+                if critique.endswith("Verdict: approved"):
                     return history[-1]
                 history.append(critique)
-                history.append(ask(llm, "Improve the last one.", task, " / ".join(history)))
+                history.append(ask(llm, "Improve the last one.", " / ".join([task, *history])))
             return history[-1]
         """,
     ),

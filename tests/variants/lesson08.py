@@ -15,7 +15,7 @@ VARIANTS = {
                 verdict = evaluate(answer)
                 if verdict[0]:
                     return answer
-                memory += [ask(llm, REFLECT_PROMPT, task, answer + verdict[1])[len("Lesson:"):]]
+                memory += [ask(llm, REFLECT_PROMPT, task + answer + verdict[1])[len("Lesson:"):]]
                 return my_reflexion(task, llm, evaluate, memory, max_trials - 1)
         """,
     ),

@@ -15,9 +15,9 @@ VARIANTS = {
             while depth:
                 scored, depth = [], depth - 1
                 for path in beam:
-                    text = ask(llm, "Write lines that start with Next:", task, " > ".join(path))
+                    text = ask(llm, "Write lines that start with Next:", " > ".join([task, *path]))
                     for thought in re.findall("(?m)^Next: (.*)", text):
-                        verdict = ask(llm, JUDGE_PROMPT, task, so_far(path + [thought]))
+                        verdict = ask(llm, JUDGE_PROMPT, so_far(task, path + [thought]))
                         scored.append((-parse_score(verdict), path + [thought]))
                 if not scored:
                     return None
