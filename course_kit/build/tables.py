@@ -10,16 +10,26 @@ from pathlib import Path
 from ..evaluation import Comparison, recorded_comparison
 
 _PLACE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end of table -->)", re.DOTALL)
-_SUITES = {"words": "Word problems", "hops": "Multi-hop questions", "functions": "Small functions"}
+_SUITES = {
+    "words-3b": "Word problems",
+    "hops-3b": "Multi-hop questions",
+    "functions-3b": "Small functions",
+    "routes-3b": "Ferry routes",
+}
+_PAIRED = ("hops-3b", "words", "hops", "functions")
 _METHODS = {
     "direct": "A direct answer",
     "chain_of_thought": "Chain of thought",
     "react": "ReAct",
-    "plan_and_solve": "Plan-and-Solve",
+    "plan_prompt": "Plan-and-Solve, in one prompt",
+    "plan_and_solve": "Plan-and-Solve, a call for each step",
     "plan_and_execute": "Plan-and-Execute",
     "reflection": "Reflection",
     "retries": "Plain retries",
     "reflexion": "Reflexion",
+    "judged_tree": "Tree of Thoughts, judged by the model",
+    "tree_of_thoughts": "Tree of Thoughts, checked by code",
+    "combined": "The methods combined",
 }
 
 
@@ -34,9 +44,8 @@ def pages_with_tables(root: Path) -> dict[Path, str]:
 
 def _table(name: str) -> str:
     """NAME is a suite, "headline", or "paired" for Reflexion against plain retries."""
-    shown = {
-        s: recorded_comparison(s) for s in (_SUITES if name in ("headline", "paired") else [name])
-    }
+    suites = {"headline": tuple(_SUITES), "paired": _PAIRED}.get(name, (name,))
+    shown = {suite: recorded_comparison(suite) for suite in suites}
     if name == "headline":
         rows = [
             {"Method": title} | {_SUITES[suite]: _score(shown[suite], method) for suite in shown}
@@ -62,7 +71,7 @@ def _paired(shown: Mapping[str, Comparison], one: str, other: str) -> dict[str, 
 
     counts = {suite: len(solved(c, one) - solved(c, other)) for suite, c in shown.items()}
     cells = {suite: str(count) for suite, count in counts.items()}
-    return {"Solved only by": one, **cells, "All": str(sum(counts.values()))}
+    return {"Solved only by": one, **cells}
 
 
 def _markdown(rows: Sequence[Mapping[str, str]]) -> str:

@@ -35,11 +35,18 @@ def check_method(my_plan_and_solve: Answer) -> None:
         for n, step in enumerate(steps, 1):
             llm.must_hold(n, "a step is not told the whole task.", task)
             llm.must_hold(n, "an earlier result is missing, or has been cut.", *results[: n - 1])
-            if "I counted twice" in llm.sent(n) or re.search(r"Result[ \d]*: *Result:", llm.sent(n)):
-                fail("Of a step's reply, keep only what follows `Result:`.", got=end_of(llm.sent(n)))
+            if "I counted twice" in llm.sent(n) or re.search(
+                r"Result[ \d]*: *Result:", llm.sent(n)
+            ):
+                fail(
+                    "Of a step's reply, keep only what follows `Result:`.", got=end_of(llm.sent(n))
+                )
             if "Step(description" in llm.sent(n) or llm.sent(n).endswith(f"Question: {task}"):
                 fail(
-                    "The current step should be the step's `description`.", "", step, end_of(llm.sent(n))
+                    "The current step should be the step's `description`.",
+                    "",
+                    step,
+                    end_of(llm.sent(n)),
                 )
             # A request may list the whole plan. Its own step then comes up once more than the next.
             if llm.sent(n).count(step) <= (llm.sent(n).count(steps[n]) if n < size else 0):

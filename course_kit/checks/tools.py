@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import inspect
 import random
 import re
 import sys

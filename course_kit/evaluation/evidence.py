@@ -25,7 +25,10 @@ from .traces import keep_trace, read_trace
 
 SHIPPED = Path(__file__).parent / "recorded"
 # How many tasks each has. Its name is that of its suite, with a suffix for any second model.
-RECORDED = {"words": 20, "hops": 20, "functions": 20, "game24": 5, "words-3b": 20, "hops-3b": 20}
+RECORDED = {
+    **dict.fromkeys(["words-3b", "hops-3b", "functions-3b", "routes-3b"], 20),
+    **{"words": 20, "hops": 20, "functions": 20, "game24": 5},
+}
 
 
 def recorded_suite(name: object) -> Suite:

@@ -5,7 +5,7 @@ from course_lib.agents.lesson02 import turns
 from course_lib.agents.plan_solve import StepFailed, ask, conclude, entry, try_step, with_tools
 from course_lib.llm import LLM
 from course_lib.parsing import ParseError, Step, is_approval, parse_plan
-from course_lib.runtime import Stop, agent, clip, keep_best, note, parallel_map
+from course_lib.runtime import Stop, Workers, agent, keep_best, note
 from course_lib.tools import Toolbox
 
 GRAPH_PROMPT = """\
@@ -18,9 +18,10 @@ GRAPH_EXAMPLE = turns(
     '[{"step_id": 1, "description": "Look up Alma Reve", "depends_on": []},\n'
     ' {"step_id": 2, "description": "Look up Nils Orby", "depends_on": []},\n'
     ' {"step_id": 3, "description": "Calculate the difference in age", "depends_on": [1, 2]}]',
-    "Question: What does the owner of Norby Boats collect?",
+    "Question: What does the wife of the owner of Norby Boats collect?",
     '[{"step_id": 1, "description": "Look up Norby Boats, to find its owner", "depends_on": []},\n'
-    ' {"step_id": 2, "description": "Look up that owner", "depends_on": [1]}]',
+    ' {"step_id": 2, "description": "Look up that owner, to find his wife", "depends_on": [1]},\n'
+    ' {"step_id": 3, "description": "Look up that wife", "depends_on": [2]}]',
 )
 
 
@@ -78,27 +79,43 @@ def make_plan(
 Kept = dict[tuple[str, ...], str]
 
 
+Outcome = tuple[int, str | StepFailed]  # a step's number, and what came of it
+
+
 def identity(work: Work, n: int) -> tuple[str, ...]:
     """What makes a step the same step in another plan: its words, and its inputs."""
     return (work.plan[n].description, *(work.results[d] for d in work.plan[n].depends_on))
 
 
+def run_step(work: Work, n: int, kept: Kept, llm: LLM, tools: Toolbox) -> Outcome:
+    """Step n's result, from an earlier plan if possible. A failure is returned, not raised."""
+    if result := kept.get(identity(work, n)):
+        note("kept", result, number=n)
+        return n, result
+    step = work.plan[n]
+    try:
+        return n, try_step(work.task, n, step.description, work.notes(step.depends_on), llm, tools)
+    except StepFailed as failure:
+        return n, failure
+
+
 def run_plan(work: Work, kept: Kept, llm: LLM, tools: Toolbox, workers: int = 8) -> str:
-    """Run every step that is ready, and repeat. Returns the problem, or "" if there is none."""
-    problems = []
-
-    def do(n: int) -> None:
-        step, notes = work.plan[n].description, work.notes(work.plan[n].depends_on)
-        if result := kept.get(identity(work, n)):
-            note("kept", result, number=n)
-        try:
-            work.results[n] = result or try_step(work.task, n, step, notes, llm, tools)
-        except StepFailed as failure:
-            problems.append(failure.detail)  # the rest of the wave goes on
-
-    while not problems and (wave := work.ready()):
-        parallel_map(do, wave, workers)
-    return " ".join(sorted(problems))
+    """Start each step as soon as it is ready. Returns the problem, or "" if there is none."""
+    pool: Workers[Outcome] = Workers(workers)
+    started: set[int] = set()
+    problems: list[str] = []
+    while True:
+        for n in work.ready():
+            if n not in started and not problems:
+                started.add(n)
+                pool.start(run_step, work, n, kept, llm, tools)
+        if not pool.busy:
+            return " ".join(sorted(problems))
+        n, result = pool.next_result()
+        if isinstance(result, StepFailed):
+            problems.append(result.detail)
+        else:
+            work.results[n] = result
 
 
 def numbered(steps: Iterable[Step]) -> str:

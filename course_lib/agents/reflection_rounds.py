@@ -11,7 +11,7 @@ from course_lib.tools import Toolbox, run_python
 
 WRITER_PROMPT = """\
 Do what the question asks, in the question's language. Put any code in one ```python block.
-If there is advice or a critique, act on it. Reply with the whole answer and little else."""
+If there is advice or a critique, act on it. Give one whole answer, and then stop."""
 
 WORD = "Question: Write a Python function last_word(text), which gives '' if there is none."
 FAULTY = "Draft 1:\n```python\ndef last_word(text):\n    return text.split()[-1]\n```"
@@ -131,6 +131,11 @@ def reflection(task: str, llm: LLM, tools: Toolbox, tests: str = "", max_rounds:
     best = polish(task, first, llm, tools, tests, max_rounds)
     if not best.passed:
         raise Stop("tests_failed", best.evidence)
-    if best.critique and not is_satisfied(best.critique) and best.draft == first and not best.evidence:
+    if (
+        best.critique
+        and not is_satisfied(best.critique)
+        and best.draft == first
+        and not best.evidence
+    ):
         raise Stop("no_progress", "The critic rejects the draft, and the refiner cannot change it.")
     return best.draft

@@ -6,7 +6,7 @@ from pathlib import Path
 from course_lib.agents.lesson02 import turns
 from course_lib.agents.lesson03 import react
 from course_lib.agents.plan_solve import after, ask
-from course_lib.agents.reflection_rounds import is_satisfied, criticise, measure, trajectory, write
+from course_lib.agents.reflection_rounds import criticise, is_satisfied, measure, trajectory, write
 from course_lib.llm import LLM
 from course_lib.llm.jsonl import append_record, read_records
 from course_lib.runtime import Stop, agent, clip, keep_best, note, part

@@ -15,8 +15,8 @@ Propose = Callable[[State], list[State]]
 Evaluate = Callable[[State], float]
 
 PROPOSE_PROMPT = """\
-Suggest up to {branch} different steps that could come straight after the steps so far.
-Write each on its own line, starting with `Next:`. Write nothing else."""
+Say in one sentence what is possible at the point that the steps so far have reached.
+Then list up to {branch} alternatives for the one next step, each on a line that starts with `Next:`."""
 
 
 def so_far(task: str, state: State) -> str:
@@ -39,14 +39,16 @@ TRIP = (
 )
 FERRY_EXAMPLE = turns(
     so_far(TRIP, ()),
-    "Next: Aby to Bo\nNext: Aby to Cray",
+    "From Aby, ferries go to Bo and Cray.\nNext: Aby to Bo\nNext: Aby to Cray",
+    so_far(TRIP, ("Aby to Cray",)),
+    "No ferry goes from Cray.",
     so_far(TRIP, ("Aby to Bo",)),
-    "Next: Bo to Dun\nNext: Bo to Eke",
+    "From Bo, ferries go to Dun and Eke.\nNext: Bo to Dun\nNext: Bo to Eke",
 )
 
 JUDGE_PROMPT = """\
-Check the last of the steps so far against the question.
-Reply with `Score:` and a number from 1 (wrong, or a dead end) to 10 (the answer is reached)."""
+In one sentence, check where the last of the steps so far leads. Do not search any further.
+End with `Score:` and a number from 1 (wrong, or a dead end) to 10 (the answer is reached)."""
 
 
 def rate(task: str, state: State, llm: LLM, example: Sequence[Message] = ()) -> float:

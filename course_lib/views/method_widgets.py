@@ -63,9 +63,6 @@ def tree_lab(tree_of_thoughts: Agent, task: str) -> Any:
         llm = MockLLM(seed.value, judge_noise=noise.value)
         options = {"width": width.value, "threshold": threshold.value, "branch": 4}
         run = tree_of_thoughts(task if cards.value == dealt else cards.value, llm, **options)
-        if not hand or run.answer:
-            return draw_run(run)
-        why = "can make 24: the search missed it" if game24.solvable(hand) else "cannot make 24"
-        return stacked(draw_run(run), draw([Row("Why", f"These cards {why}.", "note")]))
+        return draw_run(run)
 
     return panel(picture, [width, threshold], [noise, seed], [cards] if dealt else [])

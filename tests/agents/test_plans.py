@@ -61,6 +61,29 @@ def test_independent_steps_run_at_once():
     )
 
 
+def test_a_step_starts_as_soon_as_its_own_needs_are_met():
+    sum_started, waits = threading.Event(), []
+
+    def slow(city):
+        waits.append(sum_started.wait(10))
+        return weather(city)
+
+    def calculator(expression):
+        if expression == "2 + 2":
+            sum_started.set()
+        return "2"
+
+    steps = [
+        ("Find the temperature in Oslo", []),
+        ("Calculate 1 + 1", []),
+        ("Calculate 2 + 2", [2]),
+    ]
+    plan = json.dumps([{"description": text, "depends_on": needs} for text, needs in steps])
+    tools = default_tools().replace("weather", slow).replace("calculator", calculator)
+    plan_and_execute("What is 1 + 1?", Overruled("depends_on", plan), tools)
+    assert waits == [True]
+
+
 def test_a_step_sees_the_results_that_it_depends_on_and_no_others():
     llm = Overruled("depends_on", graph([], [], [2]))
     run = plan_and_execute("What is 1 + 1?", llm, workers=1)

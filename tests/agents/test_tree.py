@@ -6,8 +6,8 @@ from models import Overruled
 
 from course_lib import MockLLM
 from course_lib.agents import tree_of_thoughts
-from course_lib.agents.tree_search import beam_search, depth_first_search
-from course_lib.world import game24
+from course_lib.agents.tree_search import beam_search, depth_first_search, ferry_route, judged_route
+from course_lib.world import ferries, game24
 
 HANDS = list(combinations_with_replacement(range(1, 14), 4))
 SAMPLE = random.Random(24).sample(HANDS, 40) + [(3, 3, 8, 8), (1, 5, 5, 5), (1, 3, 4, 6)]
@@ -114,3 +114,64 @@ def test_finding_the_cards(task, cards):
 )
 def test_verifying_an_answer(answer, right):
     assert game24.verify(answer, (3, 3, 8, 8)) is right
+
+
+TRIP = (
+    "From Aby, ferries go to Bo and Cray. From Cray, ferries go to Dun and Eke. "
+    "From Eke, a ferry goes to Foy. There are no other ferries. Find a route from Aby to Foy."
+)
+
+
+@both_searches
+@pytest.mark.parametrize("puzzle", [ferry_route, judged_route])
+def test_it_finds_a_route_past_the_dead_ends(strategy, puzzle):
+    run = tree_of_thoughts(TRIP, MockLLM(), strategy=strategy, puzzle=puzzle)
+    assert run.answer == "Aby to Cray, Cray to Eke, Eke to Foy"
+
+
+def test_only_the_rule_refuses_an_invented_ferry():
+    liar = Overruled("`Next:`", "Next: Aby to Foy", llm=Overruled("Score", "Score: 10"))
+    assert tree_of_thoughts(TRIP, liar).stop_reason == "unsolved"
+    assert tree_of_thoughts(TRIP, liar, puzzle=judged_route).answer == "Aby to Foy"
+
+
+def test_the_mock_refuses_a_trip_with_a_condition_that_it_would_ignore():
+    assert tree_of_thoughts(f"{TRIP} Avoid Eke.", MockLLM()).stop_reason == "mock_out_of_range"
+
+
+@pytest.mark.parametrize(
+    ("answer", "right"),
+    [
+        ("Aby → Cray → Eke → Foy", True),
+        ("Aby to Cray, Cray to Eke, Eke to Foy", True),
+        ("The route from Aby to Foy is Aby, Cray, Eke, Foy.", True),
+        ("Cray, Eke, Foy", True),
+        ("Aby → Bo → Foy", False),
+        ("Aby → Cray → Eke", False),
+        ("There is no route from Aby to Foy.", False),
+        ("", False),
+    ],
+)
+def test_marking_a_route(answer, right):
+    assert ferries.read_trip(TRIP).is_route(answer) is right
+
+
+def test_every_ferry_puzzle_has_one_route_of_four_legs_and_a_dead_end():
+    for seed in range(100):
+        trip = ferries.read_trip(ferries.ferry_task(seed))
+        paths = [[trip.start]]
+        for path in paths:
+            paths += [[*path, town] for town in trip.ferries[path[-1]]]
+        assert [len(path) for path in paths if path[-1] == trip.goal] == [5]
+        assert len(trip.ferries) == 12
+        assert any(len(path) < 5 and not trip.ferries[path[-1]] for path in paths)
+
+
+def test_bad_cards_an_impossible_hand_and_a_poor_search_each_say_so():
+    for cards in [(1, 2, 3), (-4, 9, 10, 13), (1.5, 2, 3, 4)]:
+        with pytest.raises(ValueError, match="four whole numbers"):
+            game24.deal(*cards)
+    hopeless = tree_of_thoughts(game24.deal(1, 1, 1, 1), MockLLM())
+    assert "cannot make 24" in hopeless.events[-1].data["detail"]
+    cut_short = tree_of_thoughts(game24.deal(4, 9, 10, 13), MockLLM(), threshold=10)
+    assert "the search missed it" in cut_short.events[-1].data["detail"]

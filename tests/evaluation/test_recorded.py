@@ -8,13 +8,13 @@ from typer.testing import CliRunner
 
 from course_kit.cli import app
 from course_kit.evaluation import compare, evidence, recorded_comparison, replay
-from course_kit.evaluation.evidence import RECORDED, SHIPPED, older_rows, record_row
+from course_kit.evaluation.evidence import RECORDED, SHIPPED, record_row
 from course_kit.evaluation.methods import METHODS, handed_in
 from course_kit.evaluation.running import Runner
 from course_kit.evaluation.traces import read_trace
 from course_kit.files import CourseError
 from course_lib import MockLLM
-from course_lib.agents import lesson03, lesson05
+from course_lib.agents import lesson03, plan_solve
 from course_lib.tools import calculate
 
 
@@ -37,15 +37,16 @@ def test_each_result_is_what_its_trace_earns_and_what_its_calls_replay_to(suite)
 
 
 def test_a_changed_prompt_marks_its_rows_and_they_still_show(monkeypatch):
-    before, trace, were_older = compare("hops"), str(replay("hops-01", "react")), older_rows()
-    monkeypatch.setattr(lesson05, "STEP_PROMPT", lesson05.STEP_PROMPT + " Please.")
-    after = compare("hops")
-    assert after.outcomes == before.outcomes and str(replay("hops-01", "react")) == trace
-    assert after.older - before.older == {"plan_and_solve", "plan_and_execute"} - before.older
+    before, trace = compare("hops-3b"), str(replay("hops-01", "plan_and_solve", "3b"))
+    monkeypatch.setattr(plan_solve, "PLAN_PROMPT", plan_solve.PLAN_PROMPT + " Please.")
+    after = compare("hops-3b")
+    assert after.outcomes == before.outcomes
+    assert str(replay("hops-01", "plan_and_solve", "3b")) == trace
+    assert after.older == before.older | {"plan_and_solve"}
     assert "plan_and_solve† |" in repr(after) and "† Older than the code" in repr(after)
     listed = CliRunner().invoke(app, ["evidence"]).output
-    assert "words under plan_and_solve is older" in listed
-    assert ("hops under react" in listed) == (("hops", "react") in were_older)
+    assert "words-3b under plan_and_solve is older" in listed
+    assert ("hops-3b under react" in listed) == ("react" in before.older)
 
 
 def test_a_changed_tool_marks_only_the_rows_that_were_given_it(monkeypatch):

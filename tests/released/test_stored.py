@@ -10,7 +10,7 @@ from released.pin import TASK, UNITS_TASK
 from course_kit.evaluation import compare
 from course_kit.grading.classroom import grade
 from course_kit.workspace import update_workspace
-from course_lib import MockLLM, Recording, ScriptedLLM, agents
+from course_lib import LLMError, MockLLM, Recording, ScriptedLLM, agents
 from course_lib.tools import default_tools
 
 pytestmark = pytest.mark.filterwarnings("error::course_lib.llm.jsonl.DamagedLine")
@@ -21,13 +21,33 @@ def rows(path, *columns):
         return [[row[name] for name in columns or row] for row in csv.DictReader(file)]
 
 
-def test_a_recording_replays_under_every_agent(released):
+FROZEN = {
+    "plan_and_solve": "lesson05",
+    "plan_and_execute": "lesson06",
+    "reflection": "lesson07",
+    "reflexion": "lesson08",
+    "tree_of_thoughts": "lesson09",
+    "combined": "lesson10",
+}
+
+
+def test_a_recording_replays_under_every_agent_that_made_it(released):
     runs = json.loads((released / "runs.json").read_text(encoding="utf-8"))
     assert len(runs) == 8
     for name, saved in runs.items():
         llm = Recording(released / "recording.jsonl", "weather", name)
-        run = getattr(agents, name)(TASK, llm, default_tools())
+        home = getattr(agents, FROZEN[name]) if name in FROZEN else agents
+        run = getattr(home, name)(TASK, llm, default_tools())
         assert {"answer": run.answer, "usage": asdict(run.usage)} == saved, name
+
+
+@pytest.mark.parametrize(
+    "name", ["plan_and_solve", "plan_and_execute", "tree_of_thoughts", "combined"]
+)
+def test_an_agent_with_new_prompts_names_the_one_that_replays_an_old_recording(released, name):
+    llm = Recording(released / "recording.jsonl", "weather", name)
+    with pytest.raises(LLMError, match=f"earlier release.*course_lib.agents.{FROZEN[name]}.{name}"):
+        getattr(agents, name)(TASK, llm, default_tools())
 
 
 def test_a_memory_still_teaches_its_lesson_and_is_only_added_to(released):

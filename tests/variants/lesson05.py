@@ -5,8 +5,12 @@ VARIANTS = {
         [
             ("notes += f", "notes = task + f", "Call 4"),
             ('f"{notes}\\n\\nCurrent', 'f"Current', "whole task"),
-            ('ask(llm, ANSWER_PROMPT, notes)', "reply", "too few model calls"),
-            ("after('Result:', reply)", "after('Result:', reply).lstrip('Result: ')", "the last call needs"),
+            ("ask(llm, ANSWER_PROMPT, notes)", "reply", "too few model calls"),
+            (
+                "after('Result:', reply)",
+                "after('Result:', reply).lstrip('Result: ')",
+                "the last call needs",
+            ),
             ("Current step: {step.description}", "Go on.", "which step to do"),
             ("Current step: {step.description}", "Current step: {step}", "its `description`"),
             ("{after('Result:', reply)}", "{reply}", "only what follows `Result:`"),

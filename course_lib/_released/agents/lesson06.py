@@ -6,7 +6,6 @@ The lesson explains this code, and is the place to change it.
 from collections.abc import Callable
 from graphlib import TopologicalSorter
 
-from course_lib.agents.lesson02 import turns
 from course_lib.agents.lesson05 import (
     ask,
     briefing,
@@ -17,6 +16,8 @@ from course_lib.agents.lesson05 import (
     unless_failed,
     with_tools,
 )
+
+from course_lib.agents.lesson02 import turns
 from course_lib.llm import LLM
 from course_lib.parsing import ParseError, Step, is_approval, parse_plan
 from course_lib.runtime import Stop, Workers, agent, clip, keep_best, note, part

@@ -6,9 +6,10 @@ The lesson explains this code, and is the place to change it.
 from dataclasses import dataclass
 from functools import reduce
 
+from course_lib.agents.lesson05 import ask
+
 from course_lib.agents.lesson02 import turns
 from course_lib.agents.lesson03 import react
-from course_lib.agents.lesson05 import ask
 from course_lib.llm import LLM
 from course_lib.parsing import ParseError, is_approval, parse_code
 from course_lib.runtime import Stop, agent, clip, keep_best, note, repeatable

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from course_lib import Run
-from course_lib.agents.lesson03 import react
 from course_lib.agents.lesson05 import ask, quote
 from course_lib.agents.lesson07 import CRITIC_EXAMPLE, CRITIC_PROMPT, measure, trajectory, write
+
+from course_lib import Run
+from course_lib.agents.lesson03 import react
 from course_lib.llm import LLM
 from course_lib.llm.jsonl import append_record, read_records
 from course_lib.parsing import is_approval

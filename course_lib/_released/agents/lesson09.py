@@ -5,9 +5,10 @@ The lesson explains this code, and is the place to change it.
 
 from collections.abc import Callable, Hashable
 
-from course_lib.agents.lesson02 import turns
 from course_lib.agents.lesson05 import ask
 from course_lib.agents.lesson07 import write
+
+from course_lib.agents.lesson02 import turns
 from course_lib.llm import LLM
 from course_lib.parsing import ParseError, parse_score
 from course_lib.runtime import Stop, agent, note, parallel_map

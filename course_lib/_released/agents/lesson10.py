@@ -12,6 +12,7 @@ from course_lib.agents.lesson06 import background, make_plan, run_plan
 from course_lib.agents.lesson07 import polish
 from course_lib.agents.lesson08 import Evaluator, reflexion
 from course_lib.agents.lesson09 import tree_of_thoughts
+
 from course_lib.llm import LLM
 from course_lib.runtime import Stop, agent, clip, keep_best, note, part
 from course_lib.tools import Toolbox
