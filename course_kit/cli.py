@@ -96,9 +96,9 @@ def _seconds(timeout: float) -> float:
 @app.command()
 def compare(
     suite: Annotated[str, typer.Argument(help=SUITE_HELP)] = "hops",
-    methods: Annotated[str, flag("--methods", "Such as react,reflexion. Else all that suit.")] = "",
+    methods: Annotated[str, flag("--methods", "Such as react,reflexion or FILE.py:NAME.")] = "",
     limit: Annotated[int | None, flag("--limit", "The first N tasks. A suite gives 20.")] = None,
-    tools: Annotated[str, flag("--tools", "For every agent, such as search,calculator.")] = "",
+    tools: Annotated[str, flag("--tools", "Such as search,calculator or FILE.py.")] = "",
     out: Annotated[Path | None, flag("--out", "The folder for the calls and the report.")] = None,
     jobs: Annotated[int, flag("--jobs", "How many tasks to run at once.")] = 4,
     recorded: Annotated[bool, flag("--recorded", "Replay, even if a model is set.")] = False,

@@ -1,7 +1,10 @@
 """Where the course's files are, and how to write one safely."""
 
-import os
 from pathlib import Path
+
+from course_lib._support.files import write_whole
+
+__all__ = ["CourseError", "course_root", "write_whole"]
 
 
 class CourseError(Exception):
@@ -15,14 +18,3 @@ def course_root() -> Path:
     """The folder that holds notebooks/: inside the package in a wheel, beside it in a clone."""
     package = Path(__file__).resolve().parent
     return package / "course" if (package / "course" / "notebooks").is_dir() else package.parent
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write the file so that an interruption leaves the old one or the new, and never half."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)

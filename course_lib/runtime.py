@@ -20,7 +20,7 @@ from contextvars import ContextVar
 from dataclasses import asdict
 from typing import Any, Protocol, TypeVar
 
-from ._support.adapters import check_agent_arguments, whole_reply, with_options_of
+from ._support.adapters import check_agent_arguments, has_option, whole_reply, with_options_of
 from ._support.secrets import redact, redact_all
 from ._support.text import LONGEST_OBSERVATION, clip
 from ._support.threads import (
@@ -53,6 +53,7 @@ __all__ = [
 
 MAX_CALLS = 200
 TOOL_TIMEOUT = 30.0  # seconds
+RUNS_IN_HISTORY = 5
 _MOST_TIMEOUTS = 2  # a thread cannot be killed, so a tool that keeps hanging is not tried again
 
 Result = TypeVar("Result")
@@ -80,6 +81,7 @@ def agent(loop: Callable[..., str]) -> Agent:
         **options: Any,
     ) -> Run:
         check_agent_arguments(task, llm, max_calls)
+        earlier = "" if has_option(loop, "history") else _recap(options.pop("history", None))
         supervisor = _Supervisor(llm, max_calls, tool_timeout, on_event)
         toolbox = tools if isinstance(tools, Toolbox) else Toolbox(tools)
         model = str(getattr(llm, "label", type(llm).__name__))
@@ -87,7 +89,8 @@ def agent(loop: Callable[..., str]) -> Agent:
             with supervisor.in_charge():
                 supervisor.record("start", task, method=loop.__name__, model=model)
                 own_llm = _SupervisedLLM(llm, supervisor)
-                answer = loop(task, own_llm, _SupervisedTools(toolbox, supervisor), **options)
+                own_tools = _SupervisedTools(toolbox, supervisor)
+                answer = loop(task + earlier, own_llm, own_tools, **options)
             if answer is None or not str(answer).strip():
                 raise Stop("no_answer", "The agent ended without an answer.")
             return supervisor.end("finished", answer=str(answer))
@@ -105,6 +108,20 @@ def agent(loop: Callable[..., str]) -> Agent:
             raise
 
     return with_options_of(loop, supervised)  # so that help() shows the loop's name and options
+
+
+def _recap(history: list[Run] | None) -> str:
+    """What a follow-up is told of earlier runs: their questions and answers, and none of their steps."""
+    runs = [history] if isinstance(history, Run) else history or []
+    if not isinstance(runs, list | tuple) or not all(isinstance(run, Run) for run in runs):
+        raise TypeError("history should be a list of earlier runs, as in history=[run].")
+    lines = []
+    for run in runs[-RUNS_IN_HISTORY:]:
+        said = (
+            f"I asked: {clip(run.task, 500)}\nYou answered: {clip(run.answer or '(nothing)', 1000)}"
+        )
+        lines += [f"> {line}" for line in said.splitlines()]
+    return "\n".join(["\n\nThis question follows on from:", *lines]) if lines else ""
 
 
 class _Supervisor:

@@ -1,8 +1,10 @@
 """A Run is everything that an agent did on one task, as a list of events."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
+from ._support.saved_runs import damaged, read_events, write_events
 from ._support.text import counted
 from .reply import Usage
 
@@ -52,6 +54,22 @@ class Run:
 
     def of_kind(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]
+
+    def save(self, path: str | Path) -> None:
+        """Write it as JSON: every prompt, reply and observation, with any key hidden."""
+        write_events(path, self.events)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """A run that `save` wrote. Opening one runs no code and calls no model."""
+        run = cls()
+        for fields in read_events(path):
+            run.add(Event(**fields))
+        try:
+            run.draw()  # which reads every note, and so finds damage now and not later
+        except Exception as error:
+            raise damaged(path, error) from None
+        return run
 
     def __repr__(self) -> str:
         return (

@@ -1,6 +1,5 @@
 """`agent-course compare` and `agent-course evidence` in a terminal."""
 
-import re
 import sys
 import textwrap
 from pathlib import Path
@@ -64,7 +63,11 @@ def _real_model() -> LLM | None:
 
 
 def _names(text: str) -> list[str]:
-    return re.findall(r"[^,\s]+", text.replace("-", "_"))
+    """A file's path stays as it was typed, with any spaces and hyphens."""
+    names = []
+    for piece in text.split(","):
+        names += [piece.strip()] if ".py" in piece.lower() else piece.replace("-", "_").split()
+    return names
 
 
 def _may_spend(yes: bool) -> bool:

@@ -12,17 +12,19 @@ from course_lib._support.moved import earlier_agent
 from course_lib.llm import LLM
 from course_lib.recording import name_of
 from course_lib.runtime import Agent
-from course_lib.tools import default_tools
+from course_lib.tools import Toolbox
 
 from ..files import CourseError
 from .calls import kept_requests
 from .evidence import recorded_suite, saved_comparison
 from .methods import MAX_CALLS, Method, as_first_released, choose_methods
 from .outcomes import RESULTS, Outcome, keep_outcome, read_outcomes
+from .own_code import GivenTools, OwnCode
 from .own_file import read_suite
 from .report import REPORT, SUMMARY, Comparison, write_report
 from .running import Runner
 from .suites import SUITES, Suite, Task
+from .traces import keep_trace_if_new
 
 _USUAL_LIMIT = 20  # of a built-in suite, since all of GSM8K would be a large bill
 
@@ -34,7 +36,7 @@ def compare(
     *,
     out: str | Path | None = None,
     limit: int | None = None,
-    tools: Sequence[str] | None = None,
+    tools: GivenTools | None = None,
     jobs: int = 4,
     confirm: Callable[[], bool] | None = None,
 ) -> Comparison:
@@ -46,8 +48,13 @@ def compare(
     if jobs < 1 or (limit is not None and limit < 1):
         raise CourseError("The limit and the number of jobs must each be 1 or more.")
     folder = user_path(out) if out else usual_folder(suite, llm)
+    own = OwnCode()
+    methods = [
+        own.agent(each) for each in ([methods] if isinstance(methods, str) else methods or [])
+    ]
+    toolbox = own.tools(tools or [])
     if llm is None:
-        comparison = _from_recordings(suite, methods, limit, tools)
+        comparison = _from_recordings(suite, methods, limit, toolbox)
         if out:
             kept = _kept_outcomes(folder, comparison.model)
             for outcome in comparison.outcomes:
@@ -55,7 +62,7 @@ def compare(
             write_report(comparison, folder)
         return comparison
 
-    chosen, model = _suite(suite, limit, tools), name_of(llm)
+    chosen, model = _suite(suite, limit, toolbox), name_of(llm)
     known, kept = choose_methods(chosen, methods), _kept_outcomes(folder, model)
     if earlier_agent(kept_requests(folder, [task.id for task in chosen.tasks])):
         print(f"{folder} goes on with an earlier release's prompts. For today's, use a new folder.")
@@ -63,10 +70,16 @@ def compare(
     runner = Runner(chosen, known, folder, llm)
     pairs = [(method, task) for method in known for task in chosen.tasks]
     found = {(method, task.id): runner.replayed(method, task) for method, task in pairs}
-    work = {m: [task for task in chosen.tasks if not found[m, task.id]] for m in known}
+    work: dict[str, list[Task]] = {method: [] for method in known}
+    # Those that failed last time go last, so that they cannot block the rest again.
+    for method, task in sorted(pairs, key=lambda pair: (pair[0], pair[1].id) in kept):
+        if not found[method, task.id]:
+            work[method].append(task)
 
     def keep(outcome: Outcome) -> None:
         found[outcome.method, outcome.task] = outcome
+        run = runner.runs.pop((outcome.method, outcome.task))
+        keep_trace_if_new(folder, outcome.task, outcome.method, run)
         _keep_if_new(folder, kept, outcome)
 
     for outcome in filter(None, list(found.values())):
@@ -76,7 +89,7 @@ def compare(
         if confirm and not confirm():
             raise CourseError("Nothing was run.")
         _run_with_progress(runner, work, jobs, keep)
-    comparison = Comparison(chosen, model, list(filter(None, found.values())))
+    comparison = Comparison(chosen, model, list(filter(None, found.values())), folder=folder)
     write_report(comparison, folder)
     return comparison
 
@@ -91,7 +104,7 @@ def usual_folder(suite: str | Path, llm: LLM | None) -> Path:
     return Path("comparisons") / re.sub(r"[^\w.]+", "-", name).strip("-.")
 
 
-def _suite(name: str | Path, limit: int | None, tools: Sequence[str] | None) -> Suite:
+def _suite(name: str | Path, limit: int | None, tools: Toolbox) -> Suite:
     if isinstance(name, str) and name in SUITES:
         suite, limit = SUITES[name](), limit or _USUAL_LIMIT
     elif user_path(name).is_file():
@@ -99,10 +112,9 @@ def _suite(name: str | Path, limit: int | None, tools: Sequence[str] | None) -> 
     else:
         raise CourseError(f"{name} is not a file, nor one of the suites: {', '.join(SUITES)}.")
     if tools:
-        offered = [tool.name for tool in default_tools()]
-        if unknown := [tool for tool in tools if tool not in offered]:
-            raise CourseError(f"There is no tool {unknown[0]!r}. There are: {', '.join(offered)}.")
-        suite = replace(suite, tools=tuple(dict.fromkeys(tools)), needs_tools=True)
+        suite = replace(
+            suite, tools=tuple(tool.name for tool in tools), toolbox=tools, needs_tools=True
+        )
     return replace(suite, tasks=suite.tasks[:limit])
 
 
@@ -110,10 +122,12 @@ def _from_recordings(
     suite: str | Path,
     methods: Sequence[str | Agent] | None,
     limit: int | None,
-    tools: Sequence[str] | None,
+    tools: Toolbox,
 ) -> Comparison:
     usual = recorded_suite(suite)
-    if tools and not (usual.needs_tools and tuple(tools) == usual.tools):
+    if tools and not (
+        usual.needs_tools and usual.toolbox.only(*usual.tools).schemas() == tools.schemas()
+    ):
         raise CourseError(
             f"{usual.name} was not recorded with these tools. "
             "To run it, connect a model: docs/providers.md says how."

@@ -12,6 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from course_lib import Run
+from course_lib._support.files import user_path
 from course_lib.llm import LLM
 
 from ..files import CourseError, write_whole
@@ -21,7 +22,7 @@ from .outcomes import RESULTS, keep_outcome, read_outcomes
 from .report import Comparison
 from .running import Runner
 from .suites import SUITES, Suite
-from .traces import keep_trace, read_trace
+from .traces import keep_trace_if_new, read_trace, read_traces
 
 SHIPPED = Path(__file__).parent / "recorded"
 # How many tasks each has. Its name is that of its suite, with a suffix for any second model.
@@ -55,7 +56,7 @@ def saved_comparison(name: object, methods: Sequence[str] | None, limit: int | N
     outcomes = [kept[pair] for pair in pairs]
     now = {method: fingerprint(METHODS[method], whole) for method in methods or suite.methods}
     older = frozenset(each.method for each in outcomes if each.prompts != now[each.method])
-    return Comparison(suite, outcomes[0].model, outcomes, older)
+    return Comparison(suite, outcomes[0].model, outcomes, older, SHIPPED / str(name))
 
 
 def recorded_comparison(suite: str) -> Comparison:
@@ -63,11 +64,13 @@ def recorded_comparison(suite: str) -> Comparison:
     return saved_comparison(suite, None, None)
 
 
-def replay(task: str, method: str, model: str = "") -> Run:
-    """One run from the shipped comparisons, such as replay("hops-01", "react", "3b").
+def replay(task: str, method: str, model: str = "", *, out: str | Path | None = None) -> Run:
+    """One run of a comparison, such as replay("hops-01", "react", "3b").
 
-    `model` is the suffix of the comparison's name. With none, it is the comparison with none.
+    `model` is the suffix of a shipped comparison's name. For one of your own, `out` is its folder.
     """
+    if out or task.startswith("q-"):
+        return _own_run(task, method, out)
     name = "-".join(filter(None, [task.rpartition("-")[0] or task, model.lower()]))
     suite = recorded_suite(name)
     ids = [each.id for each in suite.tasks]
@@ -76,6 +79,21 @@ def replay(task: str, method: str, model: str = "") -> Run:
     if run := read_trace(SHIPPED / name, task, method):
         return run
     raise CourseError(f"The recorded methods of {name} are {', '.join(suite.methods)}.")
+
+
+def _own_run(task: str, method: str, out: str | Path | None) -> Run:
+    usual = [folder for folder in Path("comparisons").glob("*") if read_traces(folder, task)]
+    if not out and len(usual) != 1:
+        raise CourseError(f"Say which comparison holds {task}, as in out='comparisons/NAME'.")
+    folder = user_path(out) if out else usual[0]
+    if run := read_trace(folder, task, method):
+        return run
+    held = read_outcomes(folder)
+    if (method, task) in held:
+        raise CourseError(f"{folder} has no traces yet. Run its comparison again, which adds them.")
+    methods, tasks = (", ".join(list(dict.fromkeys(key[n] for key in held))[:20]) for n in (0, 1))
+    known = f"Its methods are {methods}. Its first tasks are {tasks}." if held else "It is empty."
+    raise CourseError(f"{folder} holds no run of {method} on {task}. {known}")
 
 
 def older_rows() -> list[tuple[str, str]]:
@@ -101,9 +119,7 @@ def record_row(name: str, method: str, connect: Callable[[str], LLM]) -> Iterato
             day = date.today().isoformat()
         if outcome.status == "error":
             raise CourseError(f"{task.id} under {method} failed: {outcome.detail}")
-        run = replayer.run(method, task)
-        if _steps(run) != _steps(read_trace(folder, task.id, method) or Run()):
-            keep_trace(folder, task.id, method, run)
+        keep_trace_if_new(folder, task.id, method, replayer.runs[method, task.id])
         keep_outcome(folder, replace(outcome, date=day, prompts=prompts))
         yield task.id
     _drop_replaced_lines(folder / RESULTS)
@@ -113,7 +129,3 @@ def _drop_replaced_lines(path: Path) -> None:
     lines = path.read_bytes().splitlines(keepends=True)
     latest = {itemgetter("method", "task")(json.loads(line)): line for line in lines}
     write_whole(path, b"".join(latest.values()))
-
-
-def _steps(run: Run) -> list[object]:
-    return [(event.kind, event.text, event.data.get("messages")) for event in run.events]

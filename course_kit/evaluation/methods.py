@@ -10,7 +10,7 @@ from course_lib._support.moved import frozen_agent
 from course_lib.agents.tree_search import judged_route
 from course_lib.llm import LLM
 from course_lib.runtime import Agent, repeatable
-from course_lib.tools import Toolbox, default_tools
+from course_lib.tools import Toolbox
 
 from ..files import CourseError
 from .answers import run_tests
@@ -82,7 +82,7 @@ METHODS = {
 def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[str, Method]:
     """The baselines, and then these: names from METHODS, or agents of the user's own."""
     chosen = {}
-    for each in [*BASELINES, *([wanted] if isinstance(wanted, str) else wanted or suite.methods)]:
+    for each in [*BASELINES, *(wanted or suite.methods)]:
         name = each if isinstance(each, str) else str(getattr(each, "__name__", ""))
         if name in METHODS and (isinstance(each, str) or each is METHODS[name].agent):
             chosen[name] = METHODS[name]
@@ -107,7 +107,7 @@ def as_first_released(method: Method) -> Method:
 
 
 def tools_for(method: Method, suite: Suite) -> Toolbox | None:
-    return default_tools().only(*suite.tools) if method.acts or suite.needs_tools else None
+    return suite.toolbox.only(*suite.tools) if method.acts or suite.needs_tools else None
 
 
 def attempt(method: Method, suite: Suite, task: Task, llm: LLM) -> Run:

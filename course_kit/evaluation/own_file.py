@@ -9,21 +9,31 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from course_lib._support.files import decodings
 
 from ..files import CourseError
+from .quizzes import ALL_CHOICES, as_quiz, choice_columns, lettered
 from .suites import FOR_QUESTIONS, Suite, question_task
 
 MOST_BYTES = 20_000_000
 LONGEST_QUESTION = 20_000  # characters
-_QUESTION = ("question", "questions", "task", "problem", "prompt", "input", "q", "问题", "题目")
-_ANSWER = ("answer", "answers", "gold", "expected", "correct answer", "target", "a", "答案")
+_QUESTION = ["question", "questions", "task", "problem", "prompt", "input", "q"]
+_QUESTION += ["问题", "题目", "题干", "试题"]
+_ANSWER = ["answer", "answers", "gold", "expected", "correct answer", "target", "a", "答案"]
+_ANSWER += ["正确答案", "参考答案", "标准答案", "correct", "correct option", "answer key"]
 _MOST_TITLE_ROWS = 20
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL)!|NAME\?)|#{3,}")
 
 Row = tuple[int, str, str]  # the line, the question and the answer
+
+
+class _Columns(NamedTuple):
+    question: int
+    answer: int
+    each_choice: dict[str, int]  # by letter
+    all_choices: int | None
 
 
 class _Fault(Exception):
@@ -56,16 +66,40 @@ def _text_of(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", texts[0]).replace("\0", "").strip("\ufeff\x1a")
 
 
-def _columns(names: Sequence[str]) -> tuple[int, int] | None:
-    """Where the question and the answer are."""
+def _plain_names(names: Sequence[str]) -> list[str]:
     plain = [unicodedata.normalize("NFKC", n).casefold().replace("_", " ") for n in names]
-    plain = [" ".join(name.split()).strip("\"':*\ufeff\u200b") for name in plain]
+    return [" ".join(name.split()).strip("\"':*\ufeff\u200b") for name in plain]
+
+
+def _columns(names: Sequence[str]) -> _Columns | None:
+    """Where the question, the answer and any choices are."""
+    plain = _plain_names(names)
+    if not set(plain) & set(_QUESTION):
+        return None
+    try:
+        choices = choice_columns(plain)
+    except ValueError as error:
+        raise _Fault(str(error)) from None
+    plain = ["" if n in choices.values() else name for n, name in enumerate(plain)]
     found = [next((name for name in each if name in plain), "") for each in (_QUESTION, _ANSWER)]
+    if choices and not found[1]:
+        raise _Fault(f"{', '.join(choices)} are choices, and no column is named answer or 答案.")
     if not all(found):
         return None
     if twice := [name for name in found if plain.count(name) > 1]:
         raise _Fault(f"two columns are named {twice[0]!r}. Rename one.")
-    return plain.index(found[0]), plain.index(found[1])
+    together = next((plain.index(name) for name in ALL_CHOICES if name in plain), None)
+    return _Columns(plain.index(found[0]), plain.index(found[1]), choices, together)
+
+
+def _with_choices(line: int, question: str, answer: str, cells: list[Any], at: _Columns) -> Row:
+    try:
+        choices = {letter: cells[n] for letter, n in at.each_choice.items()}
+        if not choices and at.all_choices is not None:
+            choices = cells[at.all_choices] or {}
+        return line, *as_quiz(question, lettered(choices), answer)
+    except ValueError as error:
+        raise _Fault(f"line {line} {error}") from None
 
 
 def _csv_rows(text: str) -> Iterator[Row]:
@@ -79,7 +113,7 @@ def _csv_rows(text: str) -> Iterator[Row]:
 
 
 def _below(
-    header: list[str], columns: tuple[int, int], body: str, delimiter: str, above: int
+    header: list[str], columns: _Columns, body: str, delimiter: str, above: int
 ) -> Iterator[Row]:
     # Strict, so that an open quote cannot swallow later rows. It would also refuse a padded cell.
     body = re.sub(rf'(?<=[^"{re.escape(delimiter)}\s]") +(?={re.escape(delimiter)}|\n|$)', "", body)
@@ -92,12 +126,19 @@ def _below(
                     f"line {line} has more cells than the header. "
                     f"Put quotes round a cell that holds a {delimiter!r}."
                 )
-            if _columns(cells[: len(header)]) != columns:  # joined files repeat their header
-                question, answer = (cells[n] if n < len(cells) else "" for n in columns)
-                yield line, question, _plain_number(answer.strip(), delimiter, line)
+            cells += [""] * (len(header) - len(cells))
+            if not _is_header(cells, columns):  # joined files repeat their header
+                question, answer = cells[columns.question], cells[columns.answer].strip()
+                _, question, answer = _with_choices(line, question, answer, cells, columns)
+                yield line, question, _plain_number(answer, delimiter, line)
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise _Fault(f"line {line} has a stray quote, or one never closed ({error}).") from None
+
+
+def _is_header(cells: list[str], at: _Columns) -> bool:
+    question, answer = _plain_names([cells[at.question], cells[at.answer]])
+    return question in _QUESTION and answer in _ANSWER
 
 
 def _plain_number(cell: str, delimiter: str, line: int) -> str:
@@ -136,8 +177,15 @@ def _json_rows(text: str) -> Iterator[Row]:
             ) from None
         if not isinstance(record, dict) or not (columns := _columns(list(record))):
             raise _Fault(f'line {line} should be an object with a "question" and an "answer".')
-        question, answer = (_json_text(list(record.values())[n], line) for n in columns)
-        yield line, question, answer.rpartition("\n#### ")[2]  # GSM8K's form has working first
+        values = list(record.values())
+        question, answer = (_json_text(values[n], line) for n in (columns.question, columns.answer))
+        answer = answer.rpartition("\n#### ")[2]  # GSM8K's form has working first
+        row = _with_choices(line, question, answer, values, columns)
+        if row[1] != question and type(values[columns.answer]) is int:
+            raise _Fault(
+                f"line {line}: {answer} could be a choice, or its position. Give a letter."
+            )
+        yield row
         line += text.count("\n", start, position)
 
 

@@ -3,18 +3,40 @@
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+from course_lib import Run
 from course_lib._support.text import counted
 from course_lib.views import table
 from course_lib.views.page import Picture, templates
 
-from ..files import write_whole
+from ..files import CourseError, write_whole
 from ..spreadsheets import csv_bytes
 from .metrics import Summary, summarise
 from .outcomes import Outcome
 from .plot import cost_plot
 from .suites import Suite
+from .traces import read_traces
 
 REPORT, SUMMARY = "report.html", "summary.csv"
+STOP_REASONS = {
+    "finished": "It gave an answer, which may be right or wrong.",
+    "max_calls": "It used all the model calls that it was allowed.",
+    "max_steps": "It used all its steps, and had not answered.",
+    "max_replans": "Every plan that it was allowed to make had a step that failed.",
+    "max_trials": "None of its trials was accepted.",
+    "repeated_action": "It made the same tool call again and again.",
+    "no_new_information": "Its tool calls kept returning what it had already seen.",
+    "bad_format": "The model's replies held no action that could be read.",
+    "no_progress": "The critic rejected the draft, and the model could not change it.",
+    "bad_plan": "The model wrote no plan that could be used.",
+    "step_failed": "A step of the plan failed twice.",
+    "tests_failed": "Its best draft did not pass the tests.",
+    "unsolved": "No path that the search tried led to an answer.",
+    "no_answer": "The agent ended with an empty answer.",
+    "cut_off": "The model's reply ran out of tokens before its end.",
+    "mock_out_of_range": "The simulated model cannot do this task. Connect a real one.",
+    "error": "The provider failed, or refused the request. The run counts in no figure.",
+    "interrupted": "It was stopped from the keyboard.",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,6 +47,14 @@ class Comparison:
     model: str
     outcomes: list[Outcome]
     older: frozenset[str] = frozenset()  # the methods whose prompts have changed since
+    folder: Path | None = None  # where its traces are
+
+    def runs(self, task: str) -> dict[str, Run]:
+        """Each method's run on one task, which is named by its id or by its question."""
+        ids = [each.id for each in self.suite.tasks if task in (each.id, each.question)]
+        if not ids:
+            raise CourseError(f"{self.suite.name} has no task {task!r}. See its .suite.tasks.")
+        return read_traces(self.folder, ids[0]) if self.folder else {}
 
     def of(self, method: str) -> list[Outcome]:
         """One method's outcomes, in the order of the tasks."""
@@ -119,6 +149,10 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     by_task: dict[str, list[Outcome]] = {task.id: [] for task in comparison.suite.tasks}
     for outcome in comparison.outcomes:
         by_task[outcome.task].append(outcome)
+
+    def traces(task: str) -> dict[str, Run]:
+        return read_traces(comparison.folder or folder, task)
+
     page = templates("course_kit").get_template("comparison.html")
-    html = page.render(comparison=comparison, by_task=by_task)
+    html = page.render(comparison=comparison, by_task=by_task, meanings=STOP_REASONS, traces=traces)
     write_whole(folder / REPORT, html.encode("utf-8", "replace"))

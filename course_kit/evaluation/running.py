@@ -1,7 +1,7 @@
 """Runs methods on tasks, several tasks at once."""
 
 from collections.abc import Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 
@@ -17,6 +17,7 @@ from .suites import Suite, Task
 # These may spare the next task. Any other failure, such as a wrong key, would only come again.
 _PASSING = ("rate_limit", "server", "cut_off", "timeout")
 _OF_ONE_TASK = ("context", "filtered", "length", "request", "bad_call", "only_reasoning")
+_OF_ITS_TEXT = ("context", "filtered")  # these say nothing of the next task, however many come
 _MOST_FAILURES_IN_A_ROW = 5
 
 
@@ -27,6 +28,9 @@ class Runner:
     folder: Path  # where the calls are kept
     live: LLM | None  # with None, it can only replay
     over: Event = field(default_factory=Event)
+    # By method and task: each run that `outcome` has made, and the kind of error that ended any.
+    runs: dict[tuple[str, str], Run] = field(default_factory=dict)
+    errors: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def run(self, method: str, task: Task) -> Run:
         llm = KeptCalls(self.folder, task.id, method, self.live, self.over)
@@ -41,6 +45,8 @@ class Runner:
             if error.kind not in (*_PASSING, *_OF_ONE_TASK):
                 raise
             run, answer, status = error.run, "", "error"
+            self.errors[method, task.id] = error.kind
+        self.runs[method, task.id] = run
         return Outcome(
             suite=self.suite.name,
             task=task.id,
@@ -65,7 +71,7 @@ class Runner:
         if not calls_file(self.folder, task.id).is_file():
             return None
         try:
-            return Runner(self.suite, self.methods, self.folder, None).outcome(method, task)
+            return replace(self, live=None).outcome(method, task)
         except LLMError as error:
             if error.kind != "replay_miss":
                 raise
@@ -81,7 +87,10 @@ class Runner:
                 failures = 0
                 while pool.busy:
                     yield (outcome := pool.next_result())
-                    failures = failures + 1 if outcome.status == "error" else 0
+                    if outcome.status != "error":
+                        failures = 0
+                    elif self.errors[method, outcome.task] not in _OF_ITS_TEXT:
+                        failures += 1
                     if failures == _MOST_FAILURES_IN_A_ROW:
                         raise LLMError(f"{failures} tasks in a row have failed. {outcome.detail}")
         finally:

@@ -5,11 +5,12 @@ import json
 import random
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from course_lib.tools import Toolbox, default_tools
 from course_lib.world import ferries, game24
 
 from . import sources
@@ -25,6 +26,7 @@ class Task:
     question: str
     is_right: Callable[[str], bool]  # knows the gold answer, or the hidden tests
     shown_tests: str = ""  # the question's own examples as Python, which any method may run
+    expected: str = ""  # for the report: the gold answer, or what a right answer must do
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,10 @@ class Suite:
     name: str
     tasks: list[Task]
     methods: tuple[str, ...]  # those that suit it
-    tools: tuple[str, ...] = ()  # from default_tools()
+    tools: tuple[str, ...] = ()  # by name, from `toolbox`
     needs_tools: bool = False  # if not, only react and tool_calling are given them
     is_code: bool = False
+    toolbox: Toolbox = field(default_factory=default_tools, compare=False)
 
 
 BASELINES = ("direct", "chain_of_thought")
@@ -44,7 +47,7 @@ FOR_QUESTIONS = (*BASELINES, *_ACTING, *_REVISING)
 
 
 def question_task(id: str, question: str, gold: str) -> Task:
-    return Task(id, question, partial(matches, gold=gold, question=question))
+    return Task(id, question, partial(matches, gold=gold, question=question), expected=gold)
 
 
 def own_tasks(name: str) -> list[dict[str, Any]]:
@@ -80,7 +83,8 @@ def _function_task(id: str, signature: str, does: str, cases: list[list[str]]) -
     examples = " and ".join(f"{call} returns {result}" for call, result in calls[:_SHOWN_CASES])
     question = f"Write a Python function {signature} that {does}. For example, {examples}."
     is_right = partial(_passes, tests="\n".join(tests))
-    return Task(id, question, is_right, "\n".join(tests[:_SHOWN_CASES]))
+    expected = "; ".join(f"{call} returns {result}" for call, result in calls)
+    return Task(id, question, is_right, "\n".join(tests[:_SHOWN_CASES]), expected)
 
 
 def functions() -> Suite:
@@ -101,8 +105,9 @@ def puzzles() -> Suite:
         if hand not in hands and game24.solvable(hand):
             hands.append(hand)
     ask = "Make 24 from {}, {}, {} and {}. Use each number once, with + - * / and brackets."
+    expected = "Any sum that makes 24, and uses each number once"
     tasks = [
-        Task(f"game24-{n:02}", ask.format(*hand), partial(makes_24, cards=hand))
+        Task(f"game24-{n:02}", ask.format(*hand), partial(makes_24, cards=hand), "", expected)
         for n, hand in enumerate(hands, 1)
     ]
     return Suite("game24", tasks, (*BASELINES, "react", "tree_of_thoughts"), ("calculator",))
@@ -114,7 +119,8 @@ def routes() -> Suite:
         question = ferries.ferry_task(n)
         trip = ferries.read_trip(question)
         assert trip
-        tasks.append(Task(f"routes-{n:02}", question, partial(_ends_in_route, trip=trip)))
+        is_right, expected = partial(_ends_in_route, trip=trip), "A route whose ferries all exist"
+        tasks.append(Task(f"routes-{n:02}", question, is_right, expected=expected))
     return Suite("routes", tasks, (*BASELINES, "tree_of_thoughts", "judged_tree"))
 
 
@@ -140,7 +146,8 @@ def humaneval() -> Suite:
         question = f"Complete this Python function.\n\n```python\n{row['prompt'].strip()}\n```"
         tests = f"{row['test']}\ncheck({row['entry_point']})"
         is_right = partial(_passes, tests=tests, opening=row["prompt"])
-        tasks.append(Task(row["task_id"].lower().replace("/", "-"), question, is_right))
+        id = row["task_id"].lower().replace("/", "-")
+        tasks.append(Task(id, question, is_right, expected="Code that passes HumanEval's tests"))
     return Suite("humaneval", tasks, (*BASELINES, *_REVISING), is_code=True)
 
 

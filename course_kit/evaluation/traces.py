@@ -1,11 +1,12 @@
 """The whole trace of each run of a comparison, so that it can be shown without running the agent."""
 
 import json
-from dataclasses import asdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from course_lib import Event, Run, Usage
+from course_lib import Event, Run
+from course_lib._support.saved_runs import as_json, revived
 from course_lib.llm.jsonl import append_record, read_records
 
 FORMAT = 1
@@ -16,7 +17,7 @@ def keep_trace(folder: Path, task: str, method: str, run: Run) -> None:
     """Each request repeats the one before, so every message is written once and then numbered."""
     numbers: dict[str, int] = {}
     events: list[dict[str, Any]] = [
-        asdict(event) | {"time": round(event.time, 3)} for event in run.events
+        as_json(vars(event)) | {"time": round(event.time, 3)} for event in run.events
     ]
     for data in (event["data"] for event in events if event["kind"] == "model"):
         data["messages"] = [
@@ -30,22 +31,31 @@ def keep_trace(folder: Path, task: str, method: str, run: Run) -> None:
     append_record(_file(folder, task), FORMAT, record)
 
 
+def keep_trace_if_new(folder: Path, task: str, method: str, run: Run) -> None:
+    def steps(run: Run) -> list[object]:
+        return [(e.kind, e.text, as_json(e.data.get("messages"))) for e in run.events]
+
+    if steps(run) != steps(read_trace(folder, task, method) or Run()):
+        keep_trace(folder, task, method, run)
+
+
 def read_trace(folder: Path, task: str, method: str) -> Run | None:
-    records = [
-        r for r in read_records(_file(folder, task), FORMAT, _FIELDS) if r["method"] == method
-    ]
-    if not records:
-        return None
-    run = Run()
-    for event in records[-1]["events"]:
-        data: dict[str, Any] = event["data"]
-        if event["kind"] == "model":
-            data["messages"] = [records[-1]["messages"][n] for n in data["messages"]]
-            data["usage"] = Usage(**data["usage"])
-        if "state" in data:  # a path in a tree, which JSON has turned into a list
-            data["state"] = tuple(data["state"])
-        run.add(Event(**event))
-    return run
+    return read_traces(folder, task).get(method)
+
+
+def read_traces(folder: Path, task: str) -> dict[str, Run]:
+    """The latest run of each method on the task. A damaged one is left out."""
+    runs = {}
+    for record in read_records(_file(folder, task), FORMAT, _FIELDS):
+        with suppress(ValueError, TypeError, LookupError):
+            run = Run()
+            for event in map(revived, record["events"]):
+                if event["kind"] == "model":
+                    sent = event["data"]["messages"]
+                    event["data"]["messages"] = [record["messages"][n] for n in sent]
+                run.add(Event(**event))
+            runs[record["method"]] = run
+    return runs
 
 
 def _file(folder: Path, task: str) -> Path:

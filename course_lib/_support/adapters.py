@@ -35,6 +35,12 @@ def whole_reply(given: Any, messages: list[Message], tools: Any) -> Reply:
     return replace(reply, usage=estimate_usage(messages, tools, reply.message))
 
 
+def has_option(loop: Callable[..., Any], name: str) -> bool:
+    """Whether the loop takes this option itself, by name or among its **options."""
+    parameters = inspect.signature(loop).parameters.values()
+    return any(p.name == name or p.kind is p.VAR_KEYWORD for p in parameters)
+
+
 def with_options_of(loop: Callable[..., Any], wrapper: Callable[..., Any]) -> Callable[..., Any]:
     """The wrapper, with the loop's name, so that help() shows the options of both."""
     signature = inspect.signature(wrapper)
@@ -45,5 +51,7 @@ def with_options_of(loop: Callable[..., Any], wrapper: Callable[..., Any]) -> Ca
         if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
         and p.name not in signature.parameters
     ]
+    if not has_option(loop, "history"):
+        own.append(inspect.Parameter("history", inspect.Parameter.KEYWORD_ONLY, default=None))
     vars(wrapper)["__signature__"] = signature.replace(parameters=common[:3] + own + common[3:-1])
     return functools.update_wrapper(wrapper, loop, updated=())

@@ -7,29 +7,46 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 _UNREADABLE = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 _COMMA = r"\s*[,，]\s*"
 _THOUSANDS = r"[^\d\s,.-]\D*\d+,\d{3}\b"  # after words, 2,500 is one number
 
 
+class Parameter(NamedTuple):
+    name: str
+    annotation: Any
+    default: Any  # ... if it is required
+    by_position: bool = False
+
+
+def _parameters_of(function: Callable[..., Any]) -> list[Parameter]:
+    try:
+        found = inspect.signature(function, eval_str=True).parameters.values()
+    except NameError:  # an annotation names something that is local to another function
+        found = inspect.signature(function).parameters.values()
+    return [
+        Parameter(
+            p.name,
+            Any if p.annotation is p.empty or isinstance(p.annotation, str) else p.annotation,
+            ... if p.default is p.empty else p.default,
+            p.kind is p.POSITIONAL_ONLY,
+        )
+        for p in found
+        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    ]
+
+
 class Parameters:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, source: Callable[..., Any] | list[Parameter]) -> None:
         from pydantic import ConfigDict, Field, create_model
 
-        try:
-            found = inspect.signature(function, eval_str=True).parameters.values()
-        except NameError:  # an annotation names something that is local to another function
-            found = inspect.signature(function).parameters.values()
-        self._all = [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        self._all = source if isinstance(source, list) else _parameters_of(source)
         self.names = [p.name for p in self._all]
         # Aliases let a parameter be called `json` or `copy`, which a pydantic field may not.
         fields: dict[str, Any] = {
-            f"argument_{position}": (
-                Any if p.annotation is p.empty or isinstance(p.annotation, str) else p.annotation,
-                Field(... if p.default is p.empty else p.default, alias=p.name),
-            )
+            f"argument_{position}": (p.annotation, Field(p.default, alias=p.name))
             for position, p in enumerate(self._all)
         }
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
@@ -52,7 +69,7 @@ class Parameters:
                 faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
                 continue
             values = dict(zip(self.names, dict(checked).values(), strict=True))
-            return [values.pop(p.name) for p in self._all if p.kind is p.POSITIONAL_ONLY], values
+            return [values.pop(p.name) for p in self._all if p.by_position], values
         raise ValueError("; ".join(faults))
 
     def _readings(self, text: str) -> Iterator[dict[str, Any]]:
@@ -68,7 +85,7 @@ class Parameters:
             yield dict(zip(self.names, values, strict=False)) | named
             return
         # Commas may part the arguments, or belong to one, as in "Paris, France".
-        fewest = max(1, sum(p.default is p.empty for p in self._all))
+        fewest = max(1, sum(p.default is ... for p in self._all))
         for count in range(fewest if re.search(_THOUSANDS, text) else len(self.names), fewest, -1):
             pieces = re.split(_COMMA, text, maxsplit=count - 1)
             if all(self._is_option(n, pieces[n], fewest) for n in range(fewest, len(pieces))):
@@ -89,11 +106,11 @@ class Parameters:
 
     def _named(self, pieces: list[str]) -> dict[str, Any]:
         """Each piece goes to the next parameter, unless it names its own, as in `digits=1`."""
-        if len(pieces) == 1 and not re.fullmatch(rf"{self.names[0]}: .+", pieces[0]):
+        if len(pieces) == 1 and not re.fullmatch(rf"{re.escape(self.names[0])}: .+", pieces[0]):
             return {self.names[0]: pieces[0]}
-        arguments = {}
+        arguments, names = {}, "|".join(map(re.escape, self.names))
         for usual, piece in zip(self.names, pieces, strict=False):
-            found = re.fullmatch(rf"({'|'.join(self.names)}) ?[=:] ?(.*)", piece, re.DOTALL)
+            found = re.fullmatch(rf"({names}) ?[=:] ?(.*)", piece, re.DOTALL)
             name, value = found.groups() if found else (usual, piece)
             arguments[name] = re.sub(r"""^(["'])([^"']*)\1$""", r"\2", value)
         return arguments

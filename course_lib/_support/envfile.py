@@ -2,9 +2,11 @@
 
 import difflib
 import io
+import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from dotenv.parser import parse_stream
@@ -46,6 +48,16 @@ def find_env_file() -> Path | None:
 def names_in(path: Path) -> list[str]:
     """The names to which the file gives a value."""
     return [name for _, name, sign, value in _assignments(path) if sign and value.strip("\"' ")]
+
+
+def every_key() -> list[str]:
+    """Whatever the environment or .env calls a key, other programs' too. The longest is first."""
+    values = list(os.environ.items())
+    with suppress(LLMError):
+        for _, name, _, value in _assignments(path) if (path := find_env_file()) else []:
+            values.append((name, value.partition(" #")[0].strip("\"' ")))
+    secret = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")
+    return sorted((v for name, v in values if name.upper().endswith(secret)), key=len, reverse=True)
 
 
 def read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:

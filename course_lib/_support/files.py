@@ -31,6 +31,17 @@ def user_path(path: str | Path) -> Path:
     return Path(path) if Path(path).exists() else Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Write the file so that an interruption leaves the old one or the new, and never half."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
 def read_records(path: Path, version: int, fields: dict[str, type]) -> list[dict[str, Any]]:
     """Every sound record, which is one with these fields. Each damaged line gets a warning."""
     path = user_path(path)

@@ -1,5 +1,6 @@
 """Keeps keys out of everything that the course shows or saves."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -19,19 +20,19 @@ def known_secrets() -> list[str]:
     return sorted(_secrets, key=len, reverse=True)
 
 
-def redact(text: str) -> str:
-    """The text with every remembered key hidden."""
-    for secret in known_secrets():
+def redact(text: str, also: Sequence[str] = ()) -> str:
+    """The text with every remembered key hidden, and any of these too."""
+    for secret in [*(key for key in also if len(key) >= _SHORTEST_KEY), *known_secrets()]:
         text = text.replace(secret, HIDDEN)
     return text
 
 
-def redact_all(value: Any) -> Any:
+def redact_all(value: Any, also: Sequence[str] = ()) -> Any:
     """A copy of nested lists and dicts, with every string in them redacted."""
     if isinstance(value, str):
-        return redact(value)
+        return redact(value, also)
     if isinstance(value, dict):
-        return {redact_all(key): redact_all(item) for key, item in value.items()}
+        return {redact_all(key, also): redact_all(item, also) for key, item in value.items()}
     if isinstance(value, list):
-        return [redact_all(item) for item in value]
+        return [redact_all(item, also) for item in value]
     return value

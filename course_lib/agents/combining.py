@@ -1,3 +1,8 @@
+"""Generated from notebooks/10_combining_them.ipynb by `agent-course build`.
+
+The lesson explains this code, and is the place to change it.
+"""
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +15,22 @@ from course_lib.agents.tree_search import tree_of_thoughts
 from course_lib.llm import LLM
 from course_lib.runtime import Stop, agent, clip, keep_best, note, part
 from course_lib.tools import Toolbox
+
+EXPLORE_HINT = "\n\nIf a step needs trial and error among many options, start it with Explore."
+
+
+REWRITE_PROMPT = """\
+Rewrite the current step so that it makes sense alone: fill in the values that it refers to.
+Do not carry it out. Reply with `Rewritten:` and one sentence."""
+
+
+def explore(task: str, step: str, notes: str, llm: LLM) -> str:
+    """Do a step by searching a tree. The search is given that step alone, as its whole task."""
+    reply = ask(llm, REWRITE_PROMPT, f"Question: {task}{notes}\n\nCurrent step: {step}")
+    run = tree_of_thoughts(after("Rewritten:", reply) or step, llm, width=2)
+    if not run.answer:
+        raise StepFailed(f"The search stopped with {run.stop_reason}.")
+    return run.answer
 
 
 @dataclass
@@ -40,20 +61,6 @@ def compact(trial: Trial, llm: LLM, keep: int = 6) -> None:
         trial.summary = clip(after("Summary:", reply), 400)
 
 
-REWRITE_PROMPT = """\
-Rewrite the current step so that it makes sense alone: fill in the values that it refers to.
-Do not carry it out. Reply with `Rewritten:` and one sentence."""
-
-
-def explore(task: str, step: str, notes: str, llm: LLM) -> str:
-    """Do a step by searching a tree. The search is given that step alone, as its whole task."""
-    reply = ask(llm, REWRITE_PROMPT, f"Question: {task}{notes}\n\nCurrent step: {step}")
-    run = tree_of_thoughts(after("Rewritten:", reply) or step, llm, width=2)
-    if not run.answer:
-        raise StepFailed(f"The search stopped with {run.stop_reason}.")
-    return run.answer
-
-
 def take_step(trial: Trial, n: int, llm: LLM, tools: Toolbox) -> None:
     """A tree for a step that starts with Explore, and lesson 05's two tries for the rest."""
     step = trial.plan[n]
@@ -65,9 +72,6 @@ def take_step(trial: Trial, n: int, llm: LLM, tools: Toolbox) -> None:
     else:
         trial.results[n] = try_step(trial.task, n, step.description, notes, llm, tools)
     trial.recent.append(n)
-
-
-EXPLORE_HINT = "\n\nIf a step needs trial and error among many options, start it with Explore."
 
 
 def one_trial(trial: Trial, llm: LLM, tools: Toolbox, most: int, keep: int) -> tuple[str, str]:

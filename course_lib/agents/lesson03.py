@@ -88,18 +88,22 @@ def insists(actions: Sequence[object], seen: Sequence[str], times: int) -> bool:
     return actions[-times:] == [None] * times and not all(map(is_error, seen))
 
 
+def observed(said: str, observation: str) -> list[Message]:
+    """The two messages that one step adds to the history."""
+    if not is_error(observation):
+        keep_best(observation)
+    return [
+        {"role": "assistant", "content": said or "(nothing)"},
+        {"role": "user", "content": f"Observation: {observation}"},
+    ]
+
+
 @agent
 def react(
-    task: str,
-    llm: LLM,
-    tools: Toolbox,
-    max_steps: int = 10,
-    max_slips: int = 3,
-    max_repeats: int = 3,
-    max_stale: int = 3,
-    temperature: float = 0,
-    examples: list[Message] = EXAMPLE + RECOVERY + TWO_SEARCHES,
-) -> str:
+    task: str, llm: LLM, tools: Toolbox,
+    max_steps: int = 10, max_slips: int = 3, max_repeats: int = 3, max_stale: int = 3,
+    temperature: float = 0, examples: list[Message] = EXAMPLE + RECOVERY + TWO_SEARCHES,
+) -> str:  # fmt: skip
     """Think, act and observe until the model finishes or a guard stops it."""
     messages = opening(task, tools, REACT_PROMPT + RULES, examples)
     actions, seen = [], []
@@ -108,15 +112,10 @@ def react(
         action, observation = act(said, tools)
         if isinstance(action, Finish):
             return action.answer
-        if not is_error(observation):
-            keep_best(observation)
         actions.append(action)
         seen.append(observation)
         if insists(actions, seen, max_slips) and is_plain_answer(said):
             return said
+        messages += observed(said, observation)
         guard(actions, seen, max_slips, max_repeats, max_stale)
-        messages += [
-            {"role": "assistant", "content": said or "(nothing)"},
-            {"role": "user", "content": f"Observation: {observation}"},
-        ]
     raise Stop("max_steps", f"There was no answer, and the limit on steps is {max_steps}.")

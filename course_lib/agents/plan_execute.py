@@ -1,3 +1,8 @@
+"""Generated from notebooks/06_plan_and_execute.ipynb by `agent-course build`.
+
+The lesson explains this code, and is the place to change it.
+"""
+
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -76,15 +81,28 @@ def make_plan(
     raise Stop("bad_plan", "Three plans in a row were rejected.")
 
 
+def numbered(steps: Iterable[Step]) -> str:
+    """A plan as text, for a prompt."""
+    return "\n\nPlan:" + "".join(f"\n{n}. {step.description}" for n, step in enumerate(steps, 1))
+
+
+def setback(work: Work, problem: str) -> str:
+    """What the planner must know to plan again: the old plan, its results, and the problem."""
+    return (
+        f"{numbered(work.plan.values())}{work.notes(work.results)}\n\nProblem: {problem}\n\n"
+        "Write a new plan that avoids the problem. Repeat the finished steps word for word."
+    )
+
+
 Kept = dict[tuple[str, ...], str]
-
-
-Outcome = tuple[int, str | StepFailed]  # a step's number, and what came of it
 
 
 def identity(work: Work, n: int) -> tuple[str, ...]:
     """What makes a step the same step in another plan: its words, and its inputs."""
     return (work.plan[n].description, *(work.results[d] for d in work.plan[n].depends_on))
+
+
+Outcome = tuple[int, str | StepFailed]  # a step's number, and what came of it
 
 
 def run_step(work: Work, n: int, kept: Kept, llm: LLM, tools: Toolbox) -> Outcome:
@@ -116,19 +134,6 @@ def run_plan(work: Work, kept: Kept, llm: LLM, tools: Toolbox, workers: int = 8)
             problems.append(result.detail)
         else:
             work.results[n] = result
-
-
-def numbered(steps: Iterable[Step]) -> str:
-    """A plan as text, for a prompt."""
-    return "\n\nPlan:" + "".join(f"\n{n}. {step.description}" for n, step in enumerate(steps, 1))
-
-
-def setback(work: Work, problem: str) -> str:
-    """What the planner must know to plan again: the old plan, its results, and the problem."""
-    return (
-        f"{numbered(work.plan.values())}{work.notes(work.results)}\n\nProblem: {problem}\n\n"
-        "Write a new plan that avoids the problem. Repeat the finished steps word for word."
-    )
 
 
 @agent

@@ -1,3 +1,8 @@
+"""Generated from notebooks/05_plan_and_solve.ipynb by `agent-course build`.
+
+The lesson explains this code, and is the place to change it.
+"""
+
 from collections.abc import Sequence
 
 from course_lib.agents.lesson02 import turns
@@ -22,14 +27,7 @@ def after(label: str, text: str) -> str:
     return text.rpartition(label)[2].strip(" *\n")
 
 
-PLAN_PROMPT = """\
-List the few steps that would answer the question. Say what each step finds, and from what.
-Do not work anything out. Reply with a Python list of strings, and nothing else."""
-
 HALL = "Question: A hall has 8 rows of 12 chairs, and 20 chairs are taken. How many are free?"
-PLAN_EXAMPLE = turns(
-    HALL, '["Find the chairs in 8 rows of 12", "Find the free chairs, by taking away the 20"]'
-)
 
 ONE_PROMPT = """\
 First understand the problem, and write a short plan. Then carry out the plan, step by step.
@@ -41,6 +39,16 @@ ONE_EXAMPLE = turns(
     "Step 1: 8 * 12 = 96 chairs.\nStep 2: 96 - 20 = 76 are free.\nAnswer: 76",
 )
 
+
+PLAN_PROMPT = """\
+List the few steps that would answer the question. Say what each step finds, and from what.
+Do not work anything out. Reply with a Python list of strings, and nothing else."""
+
+PLAN_EXAMPLE = turns(
+    HALL, '["Find the chairs in 8 rows of 12", "Find the free chairs, by taking away the 20"]'
+)
+
+
 STEP_PROMPT = """\
 Carry out the current step only, using the question and the results so far.
 Show your working, one operation at a time. End with a line that starts with `Result:`."""
@@ -50,13 +58,14 @@ STEP_EXAMPLE = turns(
     "There are 8 rows of 12, and 8 * 12 = 96.\nResult: The hall has 96 chairs.",
 )
 
-ANSWER_PROMPT = """\
-Answer the question from the results. Reply with `Answer:` and the answer alone."""
-
 
 def entry(n: int, step: str, result: str) -> str:
     """A finished step, as later steps will see it."""
     return f"\n\nStep {n}: {step}\nResult: {result}"
+
+
+ANSWER_PROMPT = """\
+Answer the question from the results. Reply with `Answer:` and the answer alone."""
 
 
 def conclude(task: str, notes: str, llm: LLM) -> str:
@@ -80,6 +89,17 @@ TOOL_PLAN_EXAMPLE = turns(
     "Question: How much older is Alma Reve than Nils Orby?",
     '["Look up Alma Reve", "Look up Nils Orby", "Calculate the difference in their ages"]',
 )
+
+
+def list_steps(task: str, llm: LLM, tools: Toolbox) -> list[str]:
+    """The model's plan for the task."""
+    example = TOOL_PLAN_EXAMPLE if tools else PLAN_EXAMPLE
+    reply = ask(llm, with_tools(PLAN_PROMPT, tools), f"Question: {task}", example)
+    try:
+        return [step.description for step in parse_plan(reply)]
+    except ParseError as error:
+        raise Stop("bad_plan", str(error)) from None
+
 
 TOOL_STEP_PROMPT = """\
 Choose the one tool call that carries out the current step. The tools are:
@@ -148,16 +168,6 @@ def try_step(task: str, n: int, step: str, notes: str, llm: LLM, tools: Toolbox)
                 note("result", result, number=n)
                 return result
     raise StepFailed(f"Step {n}, {step}, failed twice. {cause}")
-
-
-def list_steps(task: str, llm: LLM, tools: Toolbox) -> list[str]:
-    """The model's plan for the task."""
-    example = TOOL_PLAN_EXAMPLE if tools else PLAN_EXAMPLE
-    reply = ask(llm, with_tools(PLAN_PROMPT, tools), f"Question: {task}", example)
-    try:
-        return [step.description for step in parse_plan(reply)]
-    except ParseError as error:
-        raise Stop("bad_plan", str(error)) from None
 
 
 @agent

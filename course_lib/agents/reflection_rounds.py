@@ -1,3 +1,8 @@
+"""Generated from notebooks/07_reflection.ipynb by `agent-course build`.
+
+The lesson explains this code, and is the place to change it.
+"""
+
 from dataclasses import dataclass
 from functools import reduce
 
@@ -67,16 +72,6 @@ class Round:
     critique: str = ""
 
 
-def trajectory(rounds: list[Round]) -> str:
-    """The drafts in order, each with its evidence and its critique."""
-    notes = ""
-    for n, each in enumerate(rounds, 1):
-        notes += f"\n\nDraft {n}:\n{each.draft}"
-        notes += f"\nResult: {each.evidence}" if each.evidence else ""
-        notes += f"\nCritique {n}: {each.critique}" if each.critique else ""
-    return notes
-
-
 def run_draft(draft: str, tests: str) -> tuple[bool, str, float]:
     """Whether the draft's code passes the tests, what it printed, and how long it took."""
     try:
@@ -94,6 +89,16 @@ def measure(draft: str, tests: str, llm: LLM) -> Round:
     passed, output, seconds = repeatable(llm, draft + tests, lambda: run_draft(draft, tests))
     outcome = "It failed" if not passed else "It passed the tests" if tests else "It ran"
     return Round(draft, passed, seconds, f"{outcome} in {seconds:.2f} seconds. {output}".strip())
+
+
+def trajectory(rounds: list[Round]) -> str:
+    """The drafts in order, each with its evidence and its critique."""
+    notes = ""
+    for n, each in enumerate(rounds, 1):
+        notes += f"\n\nDraft {n}:\n{each.draft}"
+        notes += f"\nResult: {each.evidence}" if each.evidence else ""
+        notes += f"\nCritique {n}: {each.critique}" if each.critique else ""
+    return notes
 
 
 def better(old: Round, new: Round) -> Round:

@@ -1,3 +1,8 @@
+"""Generated from notebooks/08_reflexion.ipynb by `agent-course build`.
+
+The lesson explains this code, and is the place to change it.
+"""
+
 import re
 import textwrap
 from collections.abc import Callable
@@ -25,11 +30,6 @@ def try_once(
     return run.answer or "", "\n".join("{}[{}] gave {}".format(*call) for call in calls)
 
 
-def quote(text: str) -> str:
-    """Mark text as a quotation, so that it is not taken for an instruction."""
-    return textwrap.indent(text.strip(), "> ")
-
-
 REFLECT_PROMPT = """\
 An attempt at the question has failed. Do not answer the question.
 Reply with `Lesson:` and two short sentences: what went wrong, and what to do next time."""
@@ -43,6 +43,11 @@ REFLECT_EXAMPLE = turns(
 )
 
 
+def quote(text: str) -> str:
+    """Mark text as a quotation, so that it is not taken for an instruction."""
+    return textwrap.indent(text.strip(), "> ")
+
+
 def reflect(task: str, steps: str, answer: str, feedback: str, llm: LLM) -> str:
     """What went wrong in an attempt, and the change to make."""
     attempt = f"{steps}\nThe answer given was {clip(answer, 1500)}\n{clip(feedback, 500)}"
@@ -54,6 +59,37 @@ def reflect(task: str, steps: str, answer: str, feedback: str, llm: LLM) -> str:
 def as_advice(lessons: list[str]) -> str:
     """The latest five lessons, as lines for a prompt."""
     return "\n".join(f"Lesson: {lesson}" for lesson in lessons[-5:])
+
+
+MEMORY_FORMAT = 1
+MEMORY_FIELDS: dict[str, type] = {"event": str, "kind": str, "task": str, "lesson": str}
+
+
+def remember(memory: str | Path | None, event: str, kind: str, task: str, *lessons: str) -> None:
+    """Add a line to the memory, if there is one: a lesson was "learnt", "helped" or "no help"."""
+    for lesson in lessons:
+        line = {"event": event, "kind": kind, "task": task, "lesson": lesson}
+        if memory:
+            append_record(Path(memory), MEMORY_FORMAT, line)
+
+
+def words(text: str) -> set[str]:
+    """English words and Chinese characters."""
+    return set(re.findall(r"[a-z]+|[一-鿿]", text.lower()))
+
+
+def recall(memory: str | Path, kind: str, task: str, most: int = 3, patience: int = 3) -> list[str]:
+    """The most relevant lessons of this kind that have not been retired."""
+    relevance: dict[str, int] = {}
+    misses: dict[str, int] = {}
+    for line in read_records(Path(memory), MEMORY_FORMAT, MEMORY_FIELDS):
+        lesson, event = line["lesson"], line["event"]
+        if line["kind"] == kind:
+            misses[lesson] = misses.get(lesson, 0) + 1 if event == "no help" else 0
+            if event == "learnt":
+                relevance[lesson] = len(words(task) & words(f"{line['task']} {lesson}"))
+    in_service = [lesson for lesson in reversed(relevance) if misses[lesson] < patience]
+    return sorted(in_service, key=lambda lesson: -relevance[lesson])[:most]
 
 
 Evaluator = Callable[[str], bool | tuple[bool, str]]
@@ -74,37 +110,6 @@ def judge(
     if isinstance(right, str):
         raise TypeError("evaluate should return True or False, or a pair of that and a reason.")
     return bool(right), why
-
-
-MEMORY_FORMAT = 1
-MEMORY_FIELDS: dict[str, type] = {"event": str, "kind": str, "task": str, "lesson": str}
-
-
-def words(text: str) -> set[str]:
-    """English words and Chinese characters."""
-    return set(re.findall(r"[a-z]+|[一-鿿]", text.lower()))
-
-
-def remember(memory: str | Path | None, event: str, kind: str, task: str, *lessons: str) -> None:
-    """Add a line to the memory, if there is one: a lesson was "learnt", "helped" or "no help"."""
-    for lesson in lessons:
-        line = {"event": event, "kind": kind, "task": task, "lesson": lesson}
-        if memory:
-            append_record(Path(memory), MEMORY_FORMAT, line)
-
-
-def recall(memory: str | Path, kind: str, task: str, most: int = 3, patience: int = 3) -> list[str]:
-    """The most relevant lessons of this kind that have not been retired."""
-    relevance: dict[str, int] = {}
-    misses: dict[str, int] = {}
-    for line in read_records(Path(memory), MEMORY_FORMAT, MEMORY_FIELDS):
-        lesson, event = line["lesson"], line["event"]
-        if line["kind"] == kind:
-            misses[lesson] = misses.get(lesson, 0) + 1 if event == "no help" else 0
-            if event == "learnt":
-                relevance[lesson] = len(words(task) & words(f"{line['task']} {lesson}"))
-    in_service = [lesson for lesson in reversed(relevance) if misses[lesson] < patience]
-    return sorted(in_service, key=lambda lesson: -relevance[lesson])[:most]
 
 
 Actor = Callable[[str, str, LLM, Toolbox, float], tuple[str, str]]

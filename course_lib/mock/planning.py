@@ -6,7 +6,7 @@ import re
 from .choice import improvise, tool_for
 from .engine import as_template, numbered, results_in, work_on
 from .families import recipe_for
-from .prompt import Block, Prompt
+from .prompt import PUZZLE, Block, Prompt
 from .recipe import describe, fill
 from .words import OutOfRange, says
 
@@ -25,7 +25,8 @@ def plan_for(prompt: Prompt) -> list[tuple[str, list[int]]]:
         other = tool_for(step.skill, [tool for tool in prompt.tools if tool is not usual])
         blamed = usual and usual.name in problem and describe(step) in problem
         instead = f", using {other.name}" if other and blamed else ""
-        plan.append((describe(step) + instead, step.needs))
+        mark = PUZZLE if step.skill == "tree" and PUZZLE.strip() in prompt.text else ""
+        plan.append((mark + describe(step) + instead, step.needs))
     return plan
 
 

@@ -36,6 +36,7 @@ _LABEL = re.compile(
 _TOOL_LINE = re.compile(
     r"[ \t]*(?:[-*•] |\d+\. )?[`*]*([\w.-]+)[`*]*(?:[(\[].*?[)\]])?[:：] *(\S.*)"
 )
+PUZZLE = "Puzzle: "  # marks a step of a plan that needs a search, and is no part of the step
 _NOT_TOOLS = {"finish", "tools", "note", "example", "format", "rule", "rules", "important", "task"}
 
 
@@ -169,7 +170,13 @@ def _blocks(message: Message) -> list[Block]:
             groups[-1][2].append(line)
         elif found:
             step = groups[-1][1] if (current, label) == ("step", "result") else 0
-            groups.append((label, int(found["number"] or step), [line[found.end() :]]))
+            groups.append(
+                (
+                    label,
+                    int(found["number"] or step),
+                    [line[found.end() :].lstrip().removeprefix(PUZZLE)],
+                )
+            )
         elif current == "question" and not line.strip() and "".join(groups[-1][2]).strip():
             groups.append(("", 0, []))
         else:

@@ -3,7 +3,9 @@
 from .calculator import calculate
 from .chart import plot_chart
 from .database import query_database
+from .folder import folder_tools
 from .lookups import calendar, order_status, price_list, recent_orders, weather
+from .mcp import mcp_tools
 from .python import run_python
 from .search import search
 from .toolbox import Tool, Toolbox, ToolError, is_error
@@ -17,7 +19,9 @@ __all__ = [
     "calendar",
     "data_tools",
     "default_tools",
+    "folder_tools",
     "is_error",
+    "mcp_tools",
     "order_status",
     "plot_chart",
     "price_list",

@@ -8,7 +8,7 @@ from ..world.encyclopedia import ARTICLES, names_in
 from .toolbox import ToolError
 
 _LONGEST_QUERY = 1000
-_COMMON_WORDS = re.compile(
+COMMON_WORDS = re.compile(
     r"\b(?:a|an|and|are|by|did|does|for|how|in|is|it|its|of|on|s|the|to|was|what|when|where|"
     r"which|who)\b"
 )
@@ -41,5 +41,5 @@ def _best_matches(query: str) -> list[str]:
 
 def _terms(text: str) -> list[str]:
     """English words, and overlapping pairs of Chinese characters, since Chinese has no spaces."""
-    text = _COMMON_WORDS.sub(" ", text.casefold())
+    text = COMMON_WORDS.sub(" ", text.casefold())
     return re.findall(r"[a-z0-9]+", text) + re.findall(r"(?=([一-鿿]{2}))", text)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
 from .._support.arguments import Parameters
+from .._support.awaiting import wait_for
+from .._support.schemas import SchemaParameters, inputs_in_words, read_schema
 from .._support.secrets import redact
 from ..reply import LLMError, Schema
 
@@ -28,6 +30,7 @@ class Tool:
     name: str
     description: str
     function: Callable[..., Any]
+    parameters: Schema | None = field(default=None, hash=False)  # None: as in its signature
 
     @classmethod
     def of(cls, function: Callable[..., Any], name: str | None = None) -> Tool:
@@ -37,6 +40,12 @@ class Tool:
         named = function.func if isinstance(function, partial) else function
         name = name or str(getattr(named, "__name__", type(named).__name__))
         return cls(name, " ".join((inspect.getdoc(named) or name).split()), function)
+
+    @classmethod
+    def from_schema(cls, schema: Schema, function: Callable[..., Any]) -> Tool:
+        """A tool that is described as in OpenAI's `tools`. The function gets arguments by name."""
+        name, description, parameters = read_schema(schema)
+        return cls(name, description, cls.of(function).function, parameters)
 
     def schema(self) -> Schema:
         """The tool as the `tools=` argument of a chat call wants it."""
@@ -51,11 +60,17 @@ class Tool:
         except ValueError as error:
             takes = ", ".join(self._parameters.names) or "no arguments"
             raise ToolError(f"Bad arguments ({error}). {self.name} takes: {takes}.") from None
-        return self.function(*args, **options)
+        result = self.function(*args, **options)
+        return wait_for(result) if inspect.isawaitable(result) else result
+
+    def describe(self) -> str:
+        """Its line in a text prompt, where no schema is shown."""
+        inputs = f" {inputs_in_words(self.parameters)}" if self.parameters else ""
+        return f"{self.name}: {' '.join((self.description + inputs).split())}"
 
     @cached_property
     def _parameters(self) -> Parameters:
-        return Parameters(self.function)
+        return SchemaParameters(self.parameters) if self.parameters else Parameters(self.function)
 
 
 ToolLike = Tool | Callable[..., Any]
@@ -97,11 +112,11 @@ class Toolbox:
     def replace(self, name: str, function: Callable[..., Any]) -> Toolbox:
         """A new toolbox in which one tool keeps its description but runs another function."""
         old = self[name]
-        return Toolbox([Tool(t.name, t.description, function) if t is old else t for t in self])
+        return Toolbox([replace(t, function=function) if t is old else t for t in self])
 
     def describe(self) -> str:
         """One `name: description` line for each tool, for a text prompt."""
-        return "\n".join(f"{tool.name}: {' '.join(tool.description.split())}" for tool in self)
+        return "\n".join(tool.describe() for tool in self)
 
     def schemas(self) -> list[Schema]:
         """The tools as JSON schemas, for `llm.chat(messages, tools=...)`."""
@@ -151,5 +166,5 @@ class Toolbox:
 
 def _as_tool(tool: ToolLike, name: str | None = None) -> Tool:
     if isinstance(tool, Tool):
-        return Tool(name, tool.description, tool.function) if name else tool
+        return replace(tool, name=name) if name else tool
     return Tool.of(tool, name)

@@ -134,6 +134,7 @@ def test_help_shows_the_loops_options_beside_the_common_ones():
         "llm",
         "tools",
         "max_plan_steps",
+        "history",
         "max_calls",
         "on_event",
         "tool_timeout",

@@ -125,14 +125,20 @@ TRIP = (
 @both_searches
 @pytest.mark.parametrize("puzzle", [ferry_route, judged_route])
 def test_it_finds_a_route_past_the_dead_ends(strategy, puzzle):
-    run = tree_of_thoughts(TRIP, MockLLM(), strategy=strategy, puzzle=puzzle)
+    run = tree_of_thoughts(TRIP, MockLLM(), strategy=strategy, puzzle=puzzle, depth=3)
     assert run.answer == "Aby to Cray, Cray to Eke, Eke to Foy"
 
 
 def test_only_the_rule_refuses_an_invented_ferry():
     liar = Overruled("`Next:`", "Next: Aby to Foy", llm=Overruled("Score", "Score: 10"))
     assert tree_of_thoughts(TRIP, liar).stop_reason == "unsolved"
-    assert tree_of_thoughts(TRIP, liar, puzzle=judged_route).answer == "Aby to Foy"
+    assert tree_of_thoughts(TRIP, liar, puzzle=judged_route, depth=1).answer == "Aby to Foy"
+
+
+def test_a_judge_that_gives_ten_too_soon_does_not_end_the_route():
+    eager = Overruled("Score", "Score: 10")
+    run = tree_of_thoughts(TRIP, eager, puzzle=judged_route, depth=3)
+    assert run.answer.count(" to ") == 3
 
 
 def test_the_mock_refuses_a_trip_with_a_condition_that_it_would_ignore():

@@ -1,0 +1,171 @@
+"""A folder of your own documents, as two tools: one searches them, and one reads."""
+
+import re
+import sqlite3
+import threading
+import unicodedata
+from operator import add
+from pathlib import Path
+
+from .._support.documents import Skipped, reason, survey, text_of
+from .._support.files import user_path
+from .._support.text import clip, counted, mention
+from .search import COMMON_WORDS
+from .toolbox import Toolbox, ToolError
+
+# Up to 700 characters, ending with a paragraph if it can, or else with a line, a sentence or a word.
+_PASSAGE = re.compile(
+    r"(?s).{1,700}\Z|.{200,700}\n\n|.{200,700}\n|.{200,700}(?:\. |[。！？])|.{200,700}\s|.{700}"
+)
+_CHINESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
+_PAGE = 4  # passages, so that a page fits in an observation
+_RESULTS = 3
+_MOST_TERMS = 40
+
+
+class FolderTools(Toolbox):
+    """`files` names those that were read, and `skipped` says why each of the others was not."""
+
+    files: list[str]
+    skipped: dict[str, str]
+
+    def __repr__(self) -> str:
+        lines = [f"{super().__repr__()} over {counted(len(self.files), 'file')}"]
+        lines += [f"Skipped {name}: {why}." for name, why in list(self.skipped.items())[:10]]
+        return "\n".join(lines + ["The rest are in .skipped."] * (len(self.skipped) > 10))
+
+
+def folder_tools(path: str | Path) -> FolderTools:
+    """`search_files` and `read_file`, over the text that is in the folder now.
+
+    Whatever these tools find is sent to the model, and so to the model's provider.
+    """
+    root = user_path(path).resolve()
+    if not root.is_dir():
+        raise ValueError(f"There is no folder at {root}.")
+    index, (files, skipped) = _Index(), survey(root)
+    for file in files:
+        try:
+            index.add(_name(file, root), text_of(file))
+        except (Skipped, OSError) as error:
+            skipped[file] = reason(error)
+    tools = FolderTools([index.search_files, index.read_file])
+    tools.files = list(index.passages)
+    tools.skipped = index.skipped = {_name(file, root): skipped[file] for file in sorted(skipped)}
+    if tools.skipped or not tools.files:
+        mention(repr(tools))
+    return tools
+
+
+def _name(file: Path, root: Path) -> str:
+    return file.relative_to(root).as_posix().encode("utf-8", "backslashreplace").decode()
+
+
+class _Index:
+    """The tools read this copy and never the disk, so no name can lead them out of the folder."""
+
+    def __init__(self) -> None:
+        self.passages: dict[str, range] = {}  # each file's rows
+        self.skipped: dict[str, str] = {}
+        self._rows = 0
+        self._lock = threading.Lock()
+        self._db = sqlite3.connect("", check_same_thread=False)  # "" is a temporary file
+        self._db.executescript(
+            "CREATE TABLE passages(name, page, text);"
+            "CREATE VIRTUAL TABLE words USING fts5(name, text, content='', tokenize=porter);"
+        )
+
+    def __del__(self) -> None:
+        self._db.close()
+
+    def add(self, name: str, text: str) -> None:
+        texts, title = _PASSAGE.findall(text), _spaced(name)
+        rows = self.passages[name] = range(self._rows, self._rows + len(texts))
+        self._rows = rows.stop
+        self._db.executemany(
+            "INSERT INTO passages(rowid, name, page, text) VALUES (?, ?, ?, ?)",
+            ((rows[n], name, n // _PAGE + 1, text) for n, text in enumerate(texts)),
+        )
+        self._db.executemany(
+            "INSERT INTO words(rowid, name, text) VALUES (?, ?, ?)",
+            ((rows[n], title, _spaced(text)) for n, text in enumerate(texts)),
+        )
+
+    def search_files(self, query: str) -> str:
+        """Search the user's files. Input: a few key words. Returns the best passages, each under
+        the name of its file."""
+        found = self._select(
+            "SELECT name, page, text FROM (SELECT rowid AS id, rank FROM words WHERE words MATCH ? "
+            "ORDER BY rank LIMIT ?) JOIN passages ON passages.rowid = id ORDER BY rank",
+            *(_match(query), _RESULTS),
+        )
+        if not found:
+            raise ToolError(f"No file matches {clip(query, 200)!r}. Try other words.")
+        return "\n\n".join(self._under_its_name(*row) for row in found)
+
+    def read_file(self, name: str, page: int = 1) -> str:
+        """Read one of the user's files. Input: its name, and a page number if it is long."""
+        name = self._find(name)
+        if not 1 <= page <= (pages := self._pages(name)):
+            raise ToolError(f"{name} has {counted(pages, 'page')}.")
+        text = self._text(self.passages[name][(page - 1) * _PAGE : page * _PAGE])
+        more = f"\n(It goes on. Read page {page + 1} for more.)" * (page < pages)
+        return self._under_its_name(name, page, text) + more
+
+    def _under_its_name(self, name: str, page: int, text: str) -> str:
+        place = f", page {page} of {self._pages(name)}" * (self._pages(name) > 1)
+        if name.lower().endswith((".csv", ".tsv")):  # rows mean little without the header
+            header = self._text(self.passages[name][:1]).strip().partition("\n")[0][:300]
+            text = text if text.strip().startswith(header) else f"{header}\n{text}"
+        return f"File: {name}{place}\n" + text.strip("\n")
+
+    def _find(self, given: str) -> str:
+        """The file of that name, in any letter case. Its folder may be left out."""
+        if given in self.passages:
+            return given
+        wanted = _plain(given.strip(" \"'`").replace("\\", "/").removeprefix("./"))
+        names = {name: _plain(name) for name in [*self.passages, *self.skipped]}
+        found = [name for name in names if names[name] == wanted]
+        found = found or [name for name in names if names[name].endswith(f"/{wanted}")]
+        if len(found) != 1:
+            some = ", ".join((found or list(self.passages))[:20]) or "none"
+            raise ToolError(
+                f"{clip(given, 200)!r} is not one file of the folder. Some are: {some}."
+            )
+        if found[0] in self.skipped:
+            raise ToolError(f"{found[0]} was not read: {self.skipped[found[0]]}.")
+        return found[0]
+
+    def _pages(self, name: str) -> int:
+        return len(self.passages[name][::_PAGE])
+
+    def _text(self, rows: range) -> str:
+        sql = "SELECT name, page, text FROM passages WHERE rowid BETWEEN ? AND ?"
+        return "".join(text for _, _, text in self._select(sql, rows[0], rows[-1]))
+
+    def _select(self, sql: str, *values: object) -> list[tuple[str, int, str]]:
+        with self._lock:
+            return self._db.execute(sql, values).fetchall()
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def _spaced(text: str) -> str:
+    """Chinese has no spaces, so its "words" are overlapping pairs of characters, and the last."""
+    return _CHINESE.sub(
+        lambda run: f" {' '.join(map(add, run[0], run[0][1:] + ' '))}", _plain(text)
+    )
+
+
+def _match(query: str) -> str:
+    """Any of the query's words. Each is quoted, which keeps it out of FTS5's own syntax."""
+    query = _plain(query[:1000])
+    terms = []
+    for run in _CHINESE.findall(query):
+        terms += [f'"{pair}"' for pair in map(add, run, run[1:])] or [f'"{run}"*']
+    words = re.findall(r"[^\W_]+", _CHINESE.sub(" ", query))
+    terms += [f'"{word}"' for word in words if not COMMON_WORDS.fullmatch(word)]
+    terms = terms or [f'"{word}"' for word in words]
+    return " OR ".join(list(dict.fromkeys(terms))[:_MOST_TERMS]) or '""'
