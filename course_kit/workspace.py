@@ -13,6 +13,9 @@ MANIFEST = ".course-files.json"  # the checksum of each file as it was handed ov
 _CONTENTS = [
     "notebooks/*.ipynb",
     "notebooks/figures/*.svg",
+    "notebooks/my_agent/*.py",
+    "notebooks/my_agent/*.csv",
+    "notebooks/my_agent/notes/**/*.*",
     "exercises/*.ipynb",
     "solutions/*.ipynb",
     "docs/*.md",
@@ -62,7 +65,8 @@ def update_workspace(folder: Path, solutions: bool = True, source: Path | None =
 def _course_files(source: Path, solutions: bool) -> dict[str, bytes]:
     patterns = [p for p in _CONTENTS if solutions or not p.startswith("solutions")]
     paths = [path for pattern in patterns for path in sorted(source.glob(pattern))]
-    files = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+    names = [path.relative_to(source).as_posix() for path in paths]
+    files = {name: (source / name).read_bytes() for name in names if "/." not in name}
     return files | {"pytest.ini": _PYTEST_INI}
 
 

@@ -5,6 +5,7 @@ A page asks for one with `<!-- table: NAME -->`, and `<!-- end of table -->` bel
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..evaluation import Comparison, recorded_comparison
@@ -55,8 +56,18 @@ def _table(name: str) -> str:
         rows = [_paired(shown, "reflexion", "retries"), _paired(shown, "retries", "reflexion")]
     else:
         rows = shown[name].rows()
-    notes = dict.fromkeys(note for each in shown.values() for note in each.dating())
-    return f"{_markdown(rows)}\n\n{' '.join(notes)}"
+    return f"{_markdown(rows)}\n\n{' '.join(_dating(list(shown.values())))}"
+
+
+def _dating(shown: list[Comparison]) -> list[str]:
+    """One span of dates for each model."""
+    notes = []
+    for model in dict.fromkeys(each.model for each in shown):
+        its = [each for each in shown if each.model == model]
+        outcomes = [outcome for each in its for outcome in each.outcomes]
+        older = frozenset(method for each in its for method in each.older)
+        notes += replace(its[0], outcomes=outcomes, older=older).dating()
+    return notes
 
 
 def _score(comparison: Comparison, method: str) -> str:

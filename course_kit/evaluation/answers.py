@@ -21,6 +21,10 @@ _LABEL = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+# As in "30 (source: a.md, page 2)". It is no part of the answer.
+_SOURCE = re.compile(
+    r"(?im)(?:[(（\[]|^|(?<=[.,] )|(?<=。))(?:sources?|来源|出处)[:：][^\n)）\]]*.?"
+)
 # Other spellings of a number, and the plain one.
 _SPELLINGS = [
     (r"(?<=\d)(?:\{,\}|,\\!|\\[,;! ])(?=\d{3})", ","),  # 4{,}350
@@ -153,11 +157,21 @@ def _states(text: str, gold: str) -> bool:
 
 def matches(reply: str, gold: str, question: str = "") -> bool:
     """A number must be equal, and a choice the same. Any other answer must be stated."""
+    reply = _SOURCE.sub("", reply)
     if (number := as_number(gold)) is not None:
         return number_given(reply, question) == number
     if re.fullmatch("[A-Z]", gold):
-        return letter_given(reply) == gold
+        letter = letter_given(reply)
+        return letter == gold if letter else _is_choice(final_part(reply), gold, question)
     return _states(final_part(reply), gold)
+
+
+def _is_choice(text: str, letter: str, question: str) -> bool:
+    """Whether the text is just the words that the question lists after that letter."""
+    listed = re.findall(rf"(?m)^{letter}\. (.+)", question)
+    return any(
+        _plain(words).casefold() == _plain(text).casefold().strip(" .。") for words in listed
+    )
 
 
 def makes_24(reply: str, cards: tuple[int, ...]) -> bool:

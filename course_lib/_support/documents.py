@@ -59,7 +59,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
     on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
     if entry.name.startswith(".") or on_windows or getattr(status, "st_flags", 0) & stat.UF_HIDDEN:
         raise Skipped("it is hidden")
-    if Path(entry).resolve() != Path(entry) or entry.is_symlink():  # a Windows junction too
+    if entry.is_symlink() or Path(entry).resolve() != Path(entry):  # a Windows junction
         raise Skipped("it is a link")
     return entry.is_dir()
 

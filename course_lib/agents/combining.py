@@ -16,7 +16,10 @@ from course_lib.llm import LLM
 from course_lib.runtime import Stop, agent, clip, keep_best, note, part
 from course_lib.tools import Toolbox
 
-EXPLORE_HINT = "\n\nIf a step needs trial and error among many options, start it with Explore."
+PUZZLE_HINT = (
+    "\n\nIf the question ends in a puzzle, such as a game or a maze, "
+    "start that one step with Puzzle:"
+)
 
 
 REWRITE_PROMPT = """\
@@ -62,10 +65,10 @@ def compact(trial: Trial, llm: LLM, keep: int = 6) -> None:
 
 
 def take_step(trial: Trial, n: int, llm: LLM, tools: Toolbox) -> None:
-    """A tree for a step that starts with Explore, and lesson 05's two tries for the rest."""
+    """A tree for a step that is marked as a puzzle, and lesson 05's two tries for the rest."""
     step = trial.plan[n]
     notes = trial.reflections + history(trial, [*step.depends_on, *trial.recent])
-    if step.description.lower().startswith(("explore", "探索")):
+    if step.description.startswith("Puzzle:"):
         with part(f"step {n}"):
             trial.results[n] = explore(trial.task, step.description, notes, llm)
             note("result", trial.results[n], number=n)
@@ -77,7 +80,7 @@ def take_step(trial: Trial, n: int, llm: LLM, tools: Toolbox) -> None:
 def one_trial(trial: Trial, llm: LLM, tools: Toolbox, most: int, keep: int) -> tuple[str, str]:
     """Plan, do the steps, and polish an answer. Returns it ("" if none), and what was done."""
     try:
-        trial.plan = make_plan(trial.task, EXPLORE_HINT + trial.reflections, llm, tools, most)
+        trial.plan = make_plan(trial.task, PUZZLE_HINT + trial.reflections, llm, tools, most)
         while ready := trial.ready():
             take_step(trial, ready[0], llm, tools)
             compact(trial, llm, keep)

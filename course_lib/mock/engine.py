@@ -9,6 +9,7 @@ from .choice import SKILLS, improvise, tool_for
 from .drafts import ladder_for, next_draft
 from .families import recipe_for
 from .prompt import Exchange, ListedTool, Prompt
+from .quoting import key_words, passages_in, quotation
 from .recipe import Recipe, Step, describe, fill
 from .words import NUMBER, OutOfRange, says, understands
 
@@ -55,11 +56,21 @@ def work_on(prompt: Prompt) -> Progress:
     recipes = filter(None, [recipe_for(task), improvise(task, tools)])
     attempts = [_follow(recipe, tools, prompt) for recipe in recipes]
     if not attempts:
-        raise OutOfRange
+        return _from_files(task, prompt)
     progress = min(attempts, key=lambda each: bool(each.lacking))
     if progress.last and _is_stuck(prompt):
         return Progress(calls=[progress.last], last=progress.last)
     return progress
+
+
+def _from_files(task: str, prompt: Prompt) -> Progress:
+    """Any other question can only be searched for in the user's files, if there are any."""
+    if passages := passages_in(prompt.text):
+        return Progress(answer=quotation(task, passages))
+    tool = next((tool for tool in prompt.tools if tool.name == "search_files"), None)
+    if tool is None or prompt.exchanges:
+        raise OutOfRange
+    return Progress(calls=[Call(tool, " ".join(key_words(task)), "search the files")])
 
 
 def is_design_question(task: str) -> bool:

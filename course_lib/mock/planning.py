@@ -7,6 +7,7 @@ from .choice import improvise, tool_for
 from .engine import as_template, numbered, results_in, work_on
 from .families import recipe_for
 from .prompt import PUZZLE, Block, Prompt
+from .quoting import passages_in
 from .recipe import describe, fill
 from .words import OutOfRange, says
 
@@ -74,7 +75,8 @@ def rewrite(prompt: Prompt) -> str:
 
 def solve(prompt: Prompt) -> str:
     """Carries out the prompt's plan in its head, or makes one first, unless its steps are done."""
-    if numbered(prompt, "result") and (answer := work_on(prompt).answer):
+    has_facts = numbered(prompt, "result") or passages_in(prompt.text)
+    if has_facts and (answer := work_on(prompt).answer):
         return f"Answer: {answer}"
     given = re.findall(r"(?m)^\d+\. (.+)", "\n".join(prompt.texts("plan")))
     steps = given or [description for description, _ in plan_for(prompt)]

@@ -4,8 +4,9 @@ import re
 import sqlite3
 import threading
 import unicodedata
-from operator import add
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from .._support.documents import Skipped, reason, survey, text_of
 from .._support.files import user_path
@@ -21,6 +22,11 @@ _CHINESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 _PAGE = 4  # passages, so that a page fits in an observation
 _RESULTS = 3
 _MOST_TERMS = 40
+_COMMON = 2000  # passages
+_COUNT = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+_BEST = """SELECT name, page, text FROM passages JOIN
+    (SELECT rowid AS id, rank FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?)
+    ON passages.rowid = id ORDER BY rank"""
 
 
 class FolderTools(Toolbox):
@@ -94,11 +100,8 @@ class _Index:
     def search_files(self, query: str) -> str:
         """Search the user's files. Input: a few key words. Returns the best passages, each under
         the name of its file."""
-        found = self._select(
-            "SELECT name, page, text FROM (SELECT rowid AS id, rank FROM words WHERE words MATCH ? "
-            "ORDER BY rank LIMIT ?) JOIN passages ON passages.rowid = id ORDER BY rank",
-            *(_match(query), _RESULTS),
-        )
+        terms = self._telling(_terms(query))
+        found = terms and self._select(_BEST, " OR ".join(terms), _RESULTS)
         if not found:
             raise ToolError(f"No file matches {clip(query, 200)!r}. Try other words.")
         return "\n\n".join(self._under_its_name(*row) for row in found)
@@ -111,6 +114,12 @@ class _Index:
         text = self._text(self.passages[name][(page - 1) * _PAGE : page * _PAGE])
         more = f"\n(It goes on. Read page {page + 1} for more.)" * (page < pages)
         return self._under_its_name(name, page, text) + more
+
+    def _telling(self, terms: list[str]) -> list[str]:
+        """The terms to rank by. In a large folder, a common one is slow and says little."""
+        counts = {term: self._select(_COUNT, term, _COMMON)[0][0] for term in terms}
+        present = [term for term in terms if counts[term]]
+        return [term for term in present if counts[term] < _COMMON] or present[-2:]
 
     def _under_its_name(self, name: str, page: int, text: str) -> str:
         place = f", page {page} of {self._pages(name)}" * (self._pages(name) > 1)
@@ -140,10 +149,10 @@ class _Index:
         return len(self.passages[name][::_PAGE])
 
     def _text(self, rows: range) -> str:
-        sql = "SELECT name, page, text FROM passages WHERE rowid BETWEEN ? AND ?"
-        return "".join(text for _, _, text in self._select(sql, rows[0], rows[-1]))
+        sql = "SELECT text FROM passages WHERE rowid BETWEEN ? AND ?"
+        return "".join(text for (text,) in self._select(sql, rows[0], rows[-1]))
 
-    def _select(self, sql: str, *values: object) -> list[tuple[str, int, str]]:
+    def _select(self, sql: str, *values: object) -> list[Any]:
         with self._lock:
             return self._db.execute(sql, values).fetchall()
 
@@ -153,19 +162,16 @@ def _plain(text: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    """Chinese has no spaces, so its "words" are overlapping pairs of characters, and the last."""
-    return _CHINESE.sub(
-        lambda run: f" {' '.join(map(add, run[0], run[0][1:] + ' '))}", _plain(text)
-    )
+    """Chinese has no spaces, so each of its characters is indexed as a word."""
+    return _CHINESE.sub(lambda run: f" {' '.join(run[0])} ", _plain(text))
 
 
-def _match(query: str) -> str:
-    """Any of the query's words. Each is quoted, which keeps it out of FTS5's own syntax."""
-    query = _plain(query[:1000])
-    terms = []
+def _terms(query: str) -> list[str]:
+    """Its words, and pairs of neighbours. Quoting keeps each out of FTS5's own syntax."""
+    query, terms = _plain(query[:1000]), []
     for run in _CHINESE.findall(query):
-        terms += [f'"{pair}"' for pair in map(add, run, run[1:])] or [f'"{run}"*']
+        terms += list(map(" ".join, pairwise(run))) or [run]
     words = re.findall(r"[^\W_]+", _CHINESE.sub(" ", query))
-    terms += [f'"{word}"' for word in words if not COMMON_WORDS.fullmatch(word)]
-    terms = terms or [f'"{word}"' for word in words]
-    return " OR ".join(list(dict.fromkeys(terms))[:_MOST_TERMS]) or '""'
+    words = [word for word in words if not COMMON_WORDS.fullmatch(word)] or words
+    terms += [*words, *map(" ".join, pairwise(words))]
+    return [f'"{term}"' for term in dict.fromkeys(terms)][:_MOST_TERMS]

@@ -138,3 +138,18 @@ def test_code_may_be_the_whole_function_or_its_body():
 @pytest.mark.parametrize("leave", ["raise SystemExit", "import os; os._exit(0)"])
 def test_code_that_leaves_before_the_tests_has_not_passed(leave):
     assert not run_tests(f"def f():\n    pass\n{leave}", "assert f() == 1")[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "gold", "right"),
+    [
+        ("30 seconds (source: library.md, page 2 of 4)", "30", True),
+        ("30 seconds. Source: library.md, page 2 of 4", "4", False),
+        ("120 元（来源：会费2.md）", "120", True),
+        ("Porto (source: trips/lisbon.md)", "Lisbon", False),
+        ("555-0142 (source: contacts.csv)", "555-0142", True),
+        ("555-0177 (source: contacts.csv)", "555-0142", False),
+    ],
+)
+def test_a_source_is_no_part_of_the_answer(reply, gold, right):
+    assert matches(reply, gold) == right

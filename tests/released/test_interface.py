@@ -8,6 +8,9 @@ import sys
 import pytest
 from released.pin import command_line, describe, look_up
 
+from course_lib import MockLLM
+from course_lib.agents import tree_of_thoughts
+
 NAMED = ("POSITIONAL_OR_KEYWORD", "KEYWORD_ONLY")
 
 
@@ -42,7 +45,14 @@ def test_every_name_takes_the_calls_that_it_took(interface):
         thing = look_up(*name.split(":"))
         found += breaks(old, describe(thing), thing, name)
     assert len(interface["names"]) > 150
-    assert found == []
+    # None stands for the puzzle's own depth, which the next test holds to the released 3.
+    assert found == ["course_lib.agents:tree_of_thoughts has a new default for depth"]
+
+
+@pytest.mark.parametrize("task", ["Make 24 from 4 9 10 13.", "How can we make our website faster?"])
+def test_a_tree_is_as_deep_as_it_was(task):
+    (path,) = tree_of_thoughts(task, MockLLM()).of_kind("path")
+    assert len(path.data["state"]) == 3
 
 
 @pytest.mark.parametrize(
