@@ -28,7 +28,9 @@ def flag(name: str, meaning: str) -> typer.models.OptionInfo:
 
 Timeout = Annotated[float, flag("--timeout", "Seconds that one cell may take.")]
 TIMEOUT = 20.0
-SUITE_HELP = "words, hops, functions, game24, gsm8k, mgsm-zh, humaneval, or a CSV or JSONL file."
+SUITE_HELP = (
+    "words, hops, functions, routes, game24, gsm8k, mgsm-zh, humaneval, or a CSV or JSONL file."
+)
 JOBS = min(os.cpu_count() or 1, 4)  # each may take a gigabyte
 
 

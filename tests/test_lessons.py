@@ -60,8 +60,5 @@ def shown_by(lesson, source):
 
 def test_the_seeded_searches_show_what_lesson_09_says_they_do():
     """The mock's dice depend on the prompt, so a reworded prompt can undo a demonstration."""
-    solved = [int(n) for n in re.findall(r"(\d+) solved", shown_by("09", "def outcome"))]
-    perfect_narrow, random_narrow, perfect_wide, random_wide = solved
-    assert random_narrow < random_wide < perfect_narrow == perfect_wide
-    expanded = re.search(r"(\d+) expanded. The winning", shown_by("09", "strategy=depth_first"))
-    assert int(expanded[1]) > 3  # it had to backtrack
+    perfect, random = map(int, re.findall(r"(\d+) of 20", shown_by("09", "for noise in")))
+    assert random < 15 < perfect
