@@ -62,7 +62,7 @@ def _follow_plans(answer: Answer, task: str, plans: list[Plan], most: int, due: 
 
     crash = "Does each step wait for its inputs, and does a ToolError lead to a new plan?"
     got = attempt(answer, task, llm, do, most, crash=crash, runaway="It asked for a plan too many.")
-    llm.must_make(len(plans), "A failure needs a new plan, while any replans are left.")
+    llm.must_make(len(plans), f"max_replans={most} allows the first plan, and {most} more.")
     for n in range(len(plans)):
         llm.must_hold(n, "the planner is not told the task.", task)
         if n:

@@ -70,6 +70,8 @@ def check_method(my_tree: Answer) -> None:
             cause = "It should extend the best `width` states of each level, for `depth` levels."
             fail(f"{cause} Below, a state goes by its last thought.", given, sorted(due), extended)
         wanted = _path_to(beam[0]) if beam else None
+        if got and not isinstance(got[0], str):
+            fail("Return one state, and not the list of them.", given, wanted, got)
         if (got and tuple(map(str.strip, got))) != wanted:
             fail(
                 "Return the best state of the last beam, or None if it is empty.",

@@ -76,7 +76,7 @@ class Comparison:
         if "(simulated)" in self.model:
             notes.append("The model is simulated, so this is no evidence about any method.")
         if any(outcome.saw_gold for outcome in self.outcomes):
-            notes.append("* After each trial it was told, from the gold answer, if it was right.")
+            notes.append("* After each trial it was told, from the answer key, if it was right.")
         if errors:
             notes.append(
                 f"The provider failed in {len(errors)} of the runs. They are left out of every "

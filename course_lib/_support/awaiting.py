@@ -1,6 +1,5 @@
 """Waits for an `async` function's result, from code that is not async, in Jupyter or out of it."""
 
-import asyncio
 import threading
 from collections.abc import Awaitable
 from typing import Any
@@ -8,12 +7,13 @@ from typing import Any
 from .threads import call_with_timeout
 
 _lock = threading.Lock()
-_loops: list[asyncio.AbstractEventLoop] = []
+_loops: list[Any] = []
 _THREAD = "async tools"
 
 
 def wait_for(awaitable: Awaitable[Any]) -> Any:
     """Jupyter's own loop is busy running the cell, so the work goes to a loop in another thread."""
+    import asyncio  # only now, since it is slow to import
 
     async def outcome() -> tuple[Any, BaseException | None]:
         try:
@@ -32,8 +32,10 @@ def wait_for(awaitable: Awaitable[Any]) -> Any:
     return result
 
 
-def _shared_loop() -> asyncio.AbstractEventLoop:
+def _shared_loop() -> Any:
     """One for all calls, since a client that a tool keeps open belongs to the loop that opened it."""
+    import asyncio
+
     with _lock:
         if not _loops:
             _loops.append(asyncio.new_event_loop())

@@ -159,6 +159,8 @@ def test_a_date_tool_that_lists_the_whole_week_fails():
     ("exercise", "expected"),
     [
         ("05-method", "36"),
+        ("06-method", "Harbin"),
+        ("08-method", "fell short"),
         ("07-method", "range(3, n + 1, 2)"),
         ("09-method", "Refresh a page when it changes"),
         ("10-help-desk", "['Wendle Bay', None]"),

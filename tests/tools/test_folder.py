@@ -58,6 +58,7 @@ def test_each_kind_of_file_is_searched_and_named():
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [(CHINESE, e) for e in ("utf-8", "utf-8-sig", "utf-16", "gbk")]
+    + [("def f():\n    return '17°C'", "utf-8")]
     + [("Le café est fermé le lundi, et la crêperie à côté aussi.\nMerci", "cp1252")],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

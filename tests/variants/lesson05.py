@@ -12,7 +12,7 @@ VARIANTS = {
                 "the last call needs",
             ),
             ("Current step: {step.description}", "Go on.", "which step to do"),
-            ("Current step: {step.description}", "Current step: {step}", "its `description`"),
+            ("Current step: {step.description}", "Current step: {step}", "step's `description`"),
             ("{after('Result:', reply)}", "{reply}", "only what follows `Result:`"),
         ],
         """
