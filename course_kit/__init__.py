@@ -5,7 +5,7 @@ from typing import Any
 
 from .checks import check
 
-__all__ = ["check", "progress"]
+__all__ = ["check", "hand_in", "progress"]
 
 
 def progress(path: str | Path | None = None) -> Any:
@@ -13,3 +13,13 @@ def progress(path: str | Path | None = None) -> Any:
     from .grading.overview import progress_picture  # `check` alone should import quickly
 
     return progress_picture(Path(path) if path else None)
+
+
+def hand_in(only: str = "", name: str = "") -> None:
+    """Make one zip of the answers in your saved notebooks, and show the marks that it will get."""
+    from .checks.limits import is_being_graded
+    from .grading.overview import JOBS, SECONDS
+    from .grading.packing import hand_in as pack
+
+    if not is_being_graded():  # the call may well be left in a notebook that is handed in
+        print(pack(None, str(only), name, SECONDS, JOBS))

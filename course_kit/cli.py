@@ -11,7 +11,7 @@ import typer
 from course_lib import LLMError
 from course_lib._support.text import counted
 
-from .files import CourseError
+from .files import CourseError, course_root
 
 app = typer.Typer(
     help="Build LLM agents from scratch.",
@@ -27,6 +27,7 @@ def flag(name: str, meaning: str) -> typer.models.OptionInfo:
 
 
 Timeout = Annotated[float, flag("--timeout", "Seconds that one cell may take.")]
+Only = Annotated[str, flag("--only", "The notebooks that were set, such as 02,03.")]
 TIMEOUT = 20.0
 SUITE_HELP = (
     "words, hops, functions, routes, game24, gsm8k, mgsm-zh, humaneval, or a CSV or JSONL file."
@@ -36,16 +37,23 @@ JOBS = min(os.cpu_count() or 1, 4)  # each may take a gigabyte
 
 @app.command()
 def start(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("my-course"),
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
     no_launch: Annotated[bool, flag("--no-launch", "Copy the files only.")] = False,
     no_solutions: Annotated[bool, flag("--no-solutions", "Leave the answers out.")] = False,
+    solutions: Annotated[bool, flag("--solutions", "Put the answers back in.")] = False,
+    lessons: Annotated[str, flag("--lessons", "Only these, such as 00-03. Or all.")] = "",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="For JupyterLab.")] = None,
 ) -> None:
     """Copy the course to DIR, or bring it up to date, and open JupyterLab there."""
     from .launch import open_jupyterlab, trust_lessons
-    from .workspace import update_workspace
+    from .workspace import update_workspace, workspace_around
 
-    changes = update_workspace(folder, solutions=not no_solutions)
+    if solutions and no_solutions:
+        raise CourseError("Choose one of --solutions and --no-solutions.")
+    folder = folder or workspace_around(Path()) or Path("my-course")
+    changes = update_workspace(
+        folder, solutions if solutions or no_solutions else None, lessons=lessons
+    )
     trust_lessons()  # with --no-launch too, for a JupyterLab that something else starts
     print(f"Your course is in {folder.resolve()}")
     if changes.added or changes.refreshed:
@@ -69,6 +77,19 @@ def check(
     raise typer.Exit(0 if check_progress(path, _seconds(timeout), JOBS) else 1)
 
 
+@app.command("hand-in")
+def hand_in(
+    path: Annotated[Path | None, typer.Argument(help="A notebook, or a folder.")] = None,
+    only: Only = "",
+    name: Annotated[str, flag("--name", "Your name, which the zip is given.")] = "",
+    timeout: Timeout = TIMEOUT,
+) -> None:
+    """Make one zip of your answers, and show the marks that it will get."""
+    from .grading.packing import hand_in as pack
+
+    print(pack(path, only, name, _seconds(timeout), JOBS))
+
+
 @app.command()
 def grade(
     submissions: Annotated[Path, typer.Argument(help="A folder, or a zip.")],
@@ -76,6 +97,9 @@ def grade(
     solutions: Annotated[Path | None, flag("--solutions", "Your own edition's folder.")] = None,
     timeout: Timeout = TIMEOUT,
     jobs: Annotated[int, flag("--jobs", "How many notebooks to run at once.")] = JOBS,
+    only: Only = "",
+    roster: Annotated[Path | None, flag("--roster", "The class list: CSV or .xlsx.")] = None,
+    marks: Annotated[Path | None, flag("--marks", "Your points and comments.")] = None,
 ) -> None:
     """For teachers: grade a class."""
     from .grading.classroom import grade as grade_class
@@ -83,10 +107,23 @@ def grade(
     if jobs < 1:
         raise CourseError("--jobs must be 1 or more.")
     try:
-        grade_class(submissions, out, solutions, _seconds(timeout), jobs)
+        grade_class(submissions, out, solutions, _seconds(timeout), jobs, only, roster, marks)
     except KeyboardInterrupt:
         print("Interrupted. The marks so far are saved: run the same command to go on.")
         raise typer.Exit(130) from None
+
+
+@app.command()
+def gradebook(
+    folders: Annotated[list[Path], typer.Argument(help="The --out folder of each assignment.")],
+    out: Annotated[Path, flag("--out", "The CSV file to write.")],
+    lms: Annotated[Path | None, flag("--lms", "Canvas's or Moodle's file, to fill in.")] = None,
+    column: Annotated[str, flag("--column", "The assignment in Canvas that gets the sum.")] = "",
+) -> None:
+    """For teachers: add up a term."""
+    from .grading.term import write_gradebook
+
+    raise typer.Exit(0 if write_gradebook(folders, out, lms, column) else 1)
 
 
 def _seconds(timeout: float) -> float:
@@ -117,8 +154,17 @@ def compare(
 def slides(out: Annotated[Path, flag("--out", "The folder for them.")] = Path("slides")) -> None:
     """For teachers: make a slide deck from each lesson."""
     from .slides import write_decks
+    from .workspace import workspace_around
 
-    decks = write_decks(out)
+    own = next(
+        (each for each in (Path(), Path("..")) if any(each.glob("notebooks/[0-9][0-9]_*.ipynb"))),
+        None,
+    )
+    source = workspace_around(Path()) or own or course_root()
+    decks = write_decks(out, source)
+    print(f"The lessons are those of {source.resolve()}")
+    if (source / "my-course" / "notebooks").is_dir():
+        print("For those of my-course, with your edits, run this in that folder.")
     print(f"{len(decks)} decks are in {out.resolve()}. Open one in a browser; arrow keys turn it.")
 
 

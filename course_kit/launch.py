@@ -8,16 +8,15 @@ from pathlib import Path
 from .files import course_root
 from .lab import FLAGS
 
-FIRST_LESSON = "notebooks/00_start_here.ipynb"
-
 
 def open_jupyterlab(folder: Path, port: int | None = None) -> int:
+    first = min((path.name for path in folder.glob("notebooks/[0-9l]*.ipynb")), default="")
     command = [
         sys.executable,
         "-m",
         "jupyterlab",
         f"--ServerApp.root_dir={folder.resolve()}",
-        f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
+        f"--LabApp.default_url=/lab/tree/notebooks/{first}",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",  # it needs a network
         "--LabApp.extension_manager=readonly",
         *FLAGS,

@@ -5,11 +5,13 @@ import itertools
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from .files import CourseError, course_root, write_whole
+from .lessons import chosen
 
 FORMAT = 1
-MANIFEST = ".course-files.json"  # the checksum of each file as it was handed over
+MANIFEST = ".course-files.json"  # the checksum of each file as it was handed over, and the options
 _CONTENTS = [
     "notebooks/*.ipynb",
     "notebooks/figures/*.svg",
@@ -33,16 +35,32 @@ class Changes:
     beside: dict[str, str] = field(default_factory=dict)  # a changed file, and its new version
 
 
-def update_workspace(folder: Path, solutions: bool = True, source: Path | None = None) -> Changes:
-    """Copy the course to the folder, or bring an earlier copy up to date."""
+def workspace_around(folder: Path) -> Path | None:
+    """The workspace that this folder is, or is in."""
+    folder = folder.resolve()
+    return next((each for each in (folder, *folder.parents) if (each / MANIFEST).is_file()), None)
+
+
+def update_workspace(
+    folder: Path, solutions: bool | None = None, source: Path | None = None, lessons: str = ""
+) -> Changes:
+    """Copy the course to the folder, or bring a copy up to date. An option not given is as before."""
     source = source or course_root()
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
     if folder.resolve() == source.resolve():
         raise CourseError(f"{folder} is the course itself. Name another folder for your copy.")
-    handed_over = _read_manifest(folder)
+    if not (folder / MANIFEST).exists() and (outer := workspace_around(folder)):
+        raise CourseError(
+            f"{folder} is inside your course, {outer}. Name that, or a folder outside it."
+        )
+    before = _read_manifest(folder)
+    handed_over, lessons = before.get("files", {}), lessons or str(before.get("lessons", "all"))
+    if solutions is None:  # the first release kept no options, but its list of files shows this one
+        had_them = not handed_over or any(name.startswith("solutions/") for name in handed_over)
+        solutions = bool(before.get("solutions", had_them))
     changes = Changes()
-    for name, content in _course_files(source, solutions).items():
+    for name, content in _course_files(source, solutions, lessons).items():
         present = _checksum_of(folder / name)
         if present is None:
             write_whole(folder / name, content)
@@ -57,14 +75,19 @@ def update_workspace(folder: Path, solutions: bool = True, source: Path | None =
             write_whole(folder / other, content)
             handed_over[other] = _checksum(content)
         handed_over[name] = _checksum(content)
-    manifest = json.dumps({"format": FORMAT, "files": handed_over}, indent=1, sort_keys=True)
-    write_whole(folder / MANIFEST, manifest.encode("utf-8"))
+    manifest = {"format": FORMAT, "files": handed_over, "lessons": lessons, "solutions": solutions}
+    write_whole(folder / MANIFEST, json.dumps(manifest, indent=1, sort_keys=True).encode("utf-8"))
     return changes
 
 
-def _course_files(source: Path, solutions: bool) -> dict[str, bytes]:
+def _course_files(source: Path, solutions: bool, lessons: str) -> dict[str, bytes]:
     patterns = [p for p in _CONTENTS if solutions or not p.startswith("solutions")]
     paths = [path for pattern in patterns for path in sorted(source.glob(pattern))]
+    if lessons != "all":
+        released = chosen(
+            lessons, sorted(p.stem for p in source.glob("notebooks/*.ipynb")), "--lessons"
+        )
+        paths = [path for path in paths if path.suffix != ".ipynb" or path.stem in released]
     names = [path.relative_to(source).as_posix() for path in paths]
     files = {name: (source / name).read_bytes() for name in names if "/." not in name}
     return files | {"pytest.ini": _PYTEST_INI}
@@ -84,7 +107,7 @@ def _free_name(folder: Path, name: str, content: bytes, handed_over: dict[str, s
     )
 
 
-def _read_manifest(folder: Path) -> dict[str, str]:
+def _read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8-sig"))
         newer, files = manifest["format"] > FORMAT, dict(manifest["files"])
@@ -92,7 +115,7 @@ def _read_manifest(folder: Path) -> dict[str, str]:
         return {}  # every file that differs then counts as changed, so nothing is lost
     if newer:
         raise CourseError(f"{folder} was made by a newer version of the course. Update this one.")
-    return files
+    return {**manifest, "files": files}
 
 
 def _checksum(content: bytes) -> str:

@@ -18,8 +18,9 @@ c.PAMAuthenticator.allowed_groups = {"learners"}
 c.Authenticator.allow_existing_users = False  # so that leaving the group ends the right to log in
 
 # This runs as the learner, so root never writes into a folder that a learner controls.
-# Add --no-solutions after --no-launch to leave the answers out.
-START = 'agent-course start --no-launch && exec jupyterhub-singleuser "$@"'
+# Options such as `--lessons 00-03 --no-solutions` go in this file, which is read at each log-in.
+OPTIONS = "/etc/agent-course-options"
+START = f'agent-course start --no-launch $(cat {OPTIONS} 2>/dev/null) && exec jupyterhub-singleuser "$@"'
 c.Spawner.cmd = ["/bin/sh", "-c", f"umask 077 && {START}", "sh"]
 c.Spawner.args = [
     "--KernelManager.transport=ipc",  # any account could listen to a kernel's port

@@ -1,5 +1,6 @@
 """A solution notebook, with the answers and the hidden tests taken out."""
 
+import difflib
 import hashlib
 import json
 import re
@@ -10,6 +11,7 @@ from ..files import CourseError
 from ..notebooks import read_notebook
 
 CODE_STUB = ["# Your code here", "raise NotImplementedError"]
+_REGIONS = ["SOLUTION", "HIDDEN TESTS", "MARK SCHEME"]
 TEXT_STUB = "*Your answer here. Double-click to write it.*"
 
 
@@ -41,13 +43,18 @@ def handout(path: Path) -> Any:
 
 def handed_out(solved: str, is_code: bool, is_answer: bool, where: str) -> str:
     """One cell's source, as a student gets it."""
+    if is_code and re.search(r"(?im)^[ \t]*#\W*(?:hashed\W+)?auto_?test\b", solved):
+        raise CourseError(
+            f"{where} has an AUTOTEST line. That is not supported, and would pass every answer. "
+            "Write the assertions out."
+        )
     stub = CODE_STUB if is_code else [TEXT_STUB]
     source = _replace(solved, "SOLUTION", stub, where)
     if source != solved and not is_answer:
         raise CourseError(f"{where} holds a solution, but is not marked as an answer cell.")
     if source == solved and is_answer:
         source = "\n".join(stub)  # with no markers, as in nbgrader, all of it is the answer
-    return _replace(source, "HIDDEN TESTS", [], where)
+    return _replace(_replace(source, "HIDDEN TESTS", [], where), "MARK SCHEME", [], where)
 
 
 def is_worked_in(path: Path) -> bool:
@@ -65,13 +72,26 @@ def _replace(source: str, region: str, stub: list[str], where: str) -> str:
     """The source with each BEGIN/END region swapped for the stub, at the same indentation."""
     lines, inside = [], False
     for line in source.split("\n"):
-        marker = re.fullmatch(rf"(\s*)(?:#+|=+) *(BEGIN|END) {region}\b.*", line)
-        if not marker:
+        edge, name = _marker(line)
+        if name != region:
             lines += [] if inside else [line]
-        elif inside == (marker[2] == "BEGIN"):
-            raise CourseError(f"{where} has a {marker[2]} {region} line out of place.")
+        elif inside == (edge == "BEGIN"):
+            raise CourseError(f"{where} has a {edge} {region} line out of place.")
         elif inside := not inside:
-            lines += [marker[1] + text for text in stub]
+            lines += [line.removesuffix(line.lstrip()) + text for text in stub]
     if inside:
         raise CourseError(f"{where} has a BEGIN {region} line with no END {region}.")
     return "\n".join(lines)
+
+
+def _marker(line: str) -> tuple[str, str]:
+    """BEGIN or END, and the region. A marker that is misspelt must not hand out what it hides."""
+    if exact := re.search(rf"(BEGIN|END) ({'|'.join(_REGIONS)})", line):  # anywhere, as in nbgrader
+        return exact[1], exact[2]
+    words = (
+        re.findall("[A-Z]+", line.upper()) if re.match(r"\s*(?:[#=]|<!--|\*\*|---)", line) else []
+    )
+    edges = [word for word in words if word in ("BEGIN", "START", "END")]
+    rest = " ".join(word for word in words if word not in (*edges, "OF", "THE"))
+    close = difflib.get_close_matches(rest, _REGIONS, n=1, cutoff=0.82) if len(edges) == 1 else []
+    return ("END" if edges == ["END"] else "BEGIN", close[0]) if close else ("", "")

@@ -1,8 +1,6 @@
 """A user's own questions and answers, in CSV or JSON Lines, as spreadsheets really save them."""
 
-import csv
 import hashlib
-import io
 import json
 import re
 import unicodedata
@@ -11,19 +9,15 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from course_lib._support.files import decodings
-
-from ..files import CourseError
+from ..spreadsheets import fault, is_workbook, plain_names, read_content, read_table, text_of
 from .quizzes import ALL_CHOICES, as_quiz, choice_columns, lettered
 from .suites import FOR_QUESTIONS, Suite, question_task
 
-MOST_BYTES = 20_000_000
 LONGEST_QUESTION = 20_000  # characters
 _QUESTION = ["question", "questions", "task", "problem", "prompt", "input", "q"]
 _QUESTION += ["问题", "题目", "题干", "试题"]
 _ANSWER = ["answer", "answers", "gold", "expected", "correct answer", "target", "a", "答案"]
 _ANSWER += ["正确答案", "参考答案", "标准答案", "correct", "correct option", "answer key"]
-_MOST_TITLE_ROWS = 20
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL)!|NAME\?)|#{3,}")
 
 Row = tuple[int, str, str]  # the line, the question and the answer
@@ -41,12 +35,13 @@ class _Fault(Exception):
 
 
 def read_suite(path: Path) -> Suite:
+    content = read_content(path)
+    text = "" if is_workbook(content) else text_of(path, content)
+    is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip()[:1] == "{"
     try:
-        text = _text_of(path)
-        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip()[:1] == "{"
-        answers = _answers_by_question(_json_rows(text) if is_json else _csv_rows(text))
-    except _Fault as fault:
-        raise CourseError(f"{path.name}: {fault}") from None
+        answers = _answers_by_question(_json_rows(text) if is_json else _table_rows(path))
+    except _Fault as problem:
+        raise fault(path, str(problem)) from None
     # An id that comes from the question still finds its calls after rows are added or sorted.
     tasks = [
         question_task(f"q-{hashlib.sha256(question.encode()).hexdigest()[:10]}", question, answer)
@@ -55,25 +50,9 @@ def read_suite(path: Path) -> Suite:
     return Suite(path.stem, tasks, FOR_QUESTIONS, ("calculator",))
 
 
-def _text_of(path: Path) -> str:
-    if path.stat().st_size > MOST_BYTES:
-        raise _Fault(f"it is over the limit of {MOST_BYTES // 10**6} MB.")
-    content = path.read_bytes()
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise _Fault('it is a workbook. In the spreadsheet, save it as "CSV UTF-8".')
-    if len(texts := decodings(content)) != 1:
-        raise _Fault('its encoding cannot be told. In the spreadsheet, save it as "CSV UTF-8".')
-    return re.sub(r"\r\n?", "\n", texts[0]).replace("\0", "").strip("\ufeff\x1a")
-
-
-def _plain_names(names: Sequence[str]) -> list[str]:
-    plain = [unicodedata.normalize("NFKC", n).casefold().replace("_", " ") for n in names]
-    return [" ".join(name.split()).strip("\"':*\ufeff\u200b") for name in plain]
-
-
 def _columns(names: Sequence[str]) -> _Columns | None:
     """Where the question, the answer and any choices are."""
-    plain = _plain_names(names)
+    plain = plain_names(names)
     if not set(plain) & set(_QUESTION):
         return None
     try:
@@ -102,43 +81,14 @@ def _with_choices(line: int, question: str, answer: str, cells: list[Any], at: _
         raise _Fault(f"line {line} {error}") from None
 
 
-def _csv_rows(text: str) -> Iterator[Row]:
-    lines = text.split("\n")
-    for start, line in enumerate(lines[:_MOST_TITLE_ROWS]):
-        for delimiter in ",;\t|":
-            header = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            if columns := _columns(header):
-                return _below(header, columns, "\n".join(lines[start + 1 :]), delimiter, start + 1)
-    raise _Fault("there is no header row. It needs a column named question and one named answer.")
-
-
-def _below(
-    header: list[str], columns: _Columns, body: str, delimiter: str, above: int
-) -> Iterator[Row]:
-    # Strict, so that an open quote cannot swallow later rows. It would also refuse a padded cell.
-    body = re.sub(rf'(?<=[^"{re.escape(delimiter)}\s]") +(?={re.escape(delimiter)}|\n|$)', "", body)
-    reader = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = above + 1
-    try:
-        for cells in reader:
-            if "".join(cells[len(header) :]).strip():
-                raise _Fault(
-                    f"line {line} has more cells than the header. "
-                    f"Put quotes round a cell that holds a {delimiter!r}."
-                )
-            cells += [""] * (len(header) - len(cells))
-            if not _is_header(cells, columns):  # joined files repeat their header
-                question, answer = cells[columns.question], cells[columns.answer].strip()
-                _, question, answer = _with_choices(line, question, answer, cells, columns)
-                yield line, question, _plain_number(answer, delimiter, line)
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise _Fault(f"line {line} has a stray quote, or one never closed ({error}).") from None
-
-
-def _is_header(cells: list[str], at: _Columns) -> bool:
-    question, answer = _plain_names([cells[at.question], cells[at.answer]])
-    return question in _QUESTION and answer in _ANSWER
+def _table_rows(path: Path) -> Iterator[Row]:
+    table = read_table(path, _columns, "a column named question and one named answer")
+    columns = _columns(table.header)
+    assert columns
+    for line, cells in table.rows.items():
+        question, answer = cells[columns.question], cells[columns.answer].strip()
+        _, question, answer = _with_choices(line, question, answer, cells, columns)
+        yield line, question, _plain_number(answer, table.delimiter, line)
 
 
 def _plain_number(cell: str, delimiter: str, line: int) -> str:

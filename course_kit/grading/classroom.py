@@ -10,17 +10,21 @@ from pathlib import Path
 from course_lib._support.text import counted
 
 from ..files import CourseError
+from ..lessons import chosen
+from . import by_hand
 from .edition import Assignment, load_edition
-from .handed_in import HandedIn, modules_beside, notice_about, path_of, sort_files
-from .marking import mark_notebook
+from .handed_in import Attempt, HandedIn, Version, modules_beside, path_of, sort_files, to_be_marked
+from .inventory import FileRow, files_csv, list_files
+from .marking import combined, mark_notebook, unmarked
 from .marks import Gradebook, Mark, Sheet, Status, shown
-from .output import write_results
-from .pages import pages
+from .output import Record, check_same_assignment, was_written, write_results
+from .pages import feedback_zips, pages
 from .process import Watch
 from .reading import Unreadable, read_cells
-from .resume import key_of, save_sheet, saved_sheets
+from .resume import SOLUTIONS_FILE, key_of, save_sheet, saved_sheets
+from .roster import read_roster
 from .runner import in_parallel
-from .students import by_student
+from .students import Student, by_student
 from .tables import file_problems, gradebook_csv, grades_csv
 from .uploads import Upload, opened
 
@@ -29,40 +33,50 @@ from .uploads import Upload, opened
 class _Job:
     student: str
     assignment: Assignment
-    notebook: Upload
+    version: Version | None  # None for the teacher's own solution
     uploads: list[Upload]  # all of this student's
 
 
-def grade(submissions: Path, out: Path, solutions: Path | None, seconds: float, jobs: int) -> None:
+def grade(
+    submissions: Path,
+    out: Path,
+    solutions: Path | None,
+    seconds: float,
+    jobs: int,
+    only: str = "",
+    roster: Path | None = None,
+    marks: Path | None = None,
+) -> None:
     _check_out_folder(out, submissions)
-    watch, saved = Watch(seconds), saved_sheets(out)
     with opened(submissions) as uploads:
         edition = load_edition(solutions)
-        title = submissions.resolve().name.removesuffix(".zip")
-        students = by_student(uploads, title, [assignment.name for assignment in edition])
-        if not any(upload.is_notebook for files in students.values() for upload in files):
+        names, title = (
+            [each.name for each in edition],
+            submissions.resolve().name.removesuffix(".zip"),
+        )
+        pile = by_student(uploads, title, names, read_roster(roster) if roster else None)
+        if not any(upload.is_notebook for upload in uploads):
             raise CourseError(f"{submissions} holds no notebooks (.ipynb files).")
-        handed_in = {student: sort_files(files, edition) for student, files in students.items()}
-        assigned = [a for a in edition if any(a in each.versions for each in handed_in.values())]
-        in_use = {assignment: _versions_in_use(assignment, handed_in) for assignment in assigned}
-        warnings = _faults_of_edition(assigned, watch, jobs) + [
-            f"{assignment.name} was handed in as {len(versions)} versions, with different "
-            "exercises. Each student is marked against their own, so compare percentages."
-            for assignment, versions in in_use.items()
-            if len(versions) > 1
-        ]
-        for warning in warnings:
-            print(f"Warning: {warning}")
-        waiting = [
-            _Job(student, assignment, versions[0].upload, students[student])
-            for student, each in handed_in.items()
-            for assignment, versions in each.versions.items()
-            if not versions[0].problem
-        ]
+        handed_in = {name: sort_files(each.files, edition) for name, each in pile.students.items()}
+        sent = [a for a in edition if any(a in each.attempts for each in handed_in.values())]
+        assigned = [a for a in edition if a.name in chosen(only, names, "--only")] if only else sent
+        rare = [] if only else _rarely_answered(assigned, handed_in)
+        files = list_files(pile, handed_in, assigned)
+        record = Record.of([a.name for a in assigned if a not in rare], pile.students)
+        check_same_assignment(out, record)
         out.mkdir(parents=True, exist_ok=True)
-        marked = _mark_all(waiting, out, saved, watch, jobs)
-    gradebook = {s: _sheets_of(s, each, in_use, marked) for s, each in handed_in.items()}
-    _publish(gradebook, [assignment.name for assignment in assigned], warnings, out)
+        marked, faults = _mark_all(assigned, pile.students, handed_in, out, Watch(seconds), jobs)
+    in_use = {assignment: _versions_in_use(assignment, handed_in) for assignment in assigned}
+    gradebook = {
+        name: _sheets_of(pile.students[name], each, in_use, marked)
+        for name, each in handed_in.items()
+    }
+    warnings = [*_about_notebooks(in_use, rare, handed_in), *faults, *pile.warnings]
+    if pile.unowned:
+        warnings.append(f"{counted(len(pile.unowned), 'file')} had no owner: see files.csv.")
+    kept = out / by_hand.FILE_NAME if was_written(out, by_hand.FILE_NAME) else None
+    hand_marks = by_hand.read_marks(kept, marks, gradebook, pile.students)
+    _publish(gradebook, hand_marks, pile.students, in_use, files, warnings, record, out)
 
 
 def _check_out_folder(out: Path, submissions: Path) -> None:
@@ -75,96 +89,179 @@ def _check_out_folder(out: Path, submissions: Path) -> None:
         )
 
 
+def _rarely_answered(
+    assigned: list[Assignment], handed_in: dict[str, HandedIn]
+) -> list[Assignment]:
+    """Those that were probably not set, and came along in somebody's whole folder."""
+    counts = {a: sum(each.has_answered(a) for each in handed_in.values()) for a in assigned}
+    return [a for a in assigned if 2 * counts[a] <= max(counts.values()) > 0]
+
+
+def _about_notebooks(
+    in_use: dict[Assignment, list[Assignment]],
+    rare: list[Assignment],
+    handed_in: dict[str, HandedIn],
+) -> list[str]:
+    if not in_use:
+        return ["No file holds any of the exercises. For your own edition, add --solutions DIR."]
+    warnings = [
+        f"{assignment.name} was handed in as {len(versions)} versions, with different "
+        "exercises. Each student is marked against their own, so compare percentages."
+        for assignment, versions in in_use.items()
+        if len(versions) > 1
+    ]
+    if rare:
+        counts = [f"{a.name} ({sum(e.has_answered(a) for e in handed_in.values())})" for a in rare]
+        usual = ",".join(assignment.name for assignment in in_use if assignment not in rare)
+        warnings.insert(
+            0,
+            f"Few of the {len(handed_in)} students answered {', '.join(counts)}, yet these count in "
+            f"EVERYONE'S total. If they were not set, add --only {usual}",
+        )
+    return warnings
+
+
 def _versions_in_use(assignment: Assignment, handed_in: dict[str, HandedIn]) -> list[Assignment]:
     """Those that the class has, the commonest first."""
-    best = [e.versions[assignment][0] for e in handed_in.values() if assignment in e.versions]
+    best = [e.attempts[assignment][0][-1] for e in handed_in.values() if assignment in e.attempts]
     counts = Counter(version.given for version in best if version.given)
     return [given for given, _ in counts.most_common()] or [assignment]
 
 
-def _faults_of_edition(assigned: list[Assignment], watch: Watch, jobs: int) -> list[str]:
-    """A check that the teacher's own answer fails would give the whole class zero."""
-    if not assigned:
-        return ["No file holds any of the exercises. For your own edition, add --solutions DIR."]
-
-    def mark(assignment: Assignment) -> Sheet:
-        return mark_notebook(assignment.cells, assignment, {}, watch)
-
-    return sorted(
-        f"The solution to {mark.exercise} in {assignment.path.name} does not pass its own check. "
-        + " ".join([*sheet.remarks[:1], mark.note.partition("\n")[0]])
-        for assignment, sheet in list(in_parallel(mark, assigned, jobs, watch))
-        for mark in sheet.marks
-        if mark.status is not Status.PASSED
-    )
-
-
 def _mark_all(
-    waiting: list[_Job], out: Path, saved: dict[str, Sheet], watch: Watch, jobs: int
-) -> dict[tuple[str, Assignment], Sheet]:
-    marked = {}
-    with closing(in_parallel(partial(_mark, out, saved, watch), waiting, jobs, watch)) as results:
-        for count, (job, (sheet, was_saved)) in enumerate(results, 1):
-            marked[job.student, job.assignment] = sheet
+    assigned: list[Assignment],
+    students: dict[str, Student],
+    handed_in: dict[str, HandedIn],
+    out: Path,
+    watch: Watch,
+    jobs: int,
+) -> tuple[dict[Version, Sheet], list[str]]:
+    """Each file's marks, and a warning for each check that the teacher's own answer fails."""
+    saved = saved_sheets(out) | saved_sheets(out, SOLUTIONS_FILE)
+    waiting = [
+        _Job(name, assignment, version, students[name].files)
+        for name, each in handed_in.items()
+        for assignment in assigned
+        for version in to_be_marked(each.attempts.get(assignment, []))
+    ]
+    work = [*(_Job("", assignment, None, []) for assignment in assigned), *waiting]
+    marked, faults = {}, []
+    with closing(in_parallel(partial(_mark, out, saved, watch), work, jobs, watch)) as results:
+        for job, (sheet, was_saved) in results:
+            if job.version is None:
+                faults += _faults_of_solution(job.assignment, sheet)
+                continue
+            marked[job.version] = sheet
             print(
-                f"[{count}/{len(waiting)}] {job.student}, {sheet.notebook}: {shown(sheet.points)} "
-                f"of {shown(sheet.max_points)}{' (already graded)' if was_saved else ''}",
+                f"[{len(marked)}/{len(waiting)}] {job.student}, {sheet.notebook}: "
+                f"{shown(sheet.points)} of {shown(sheet.max_points)}{' (already graded)' * was_saved}",
                 flush=True,
             )
-    return marked
+    return marked, sorted(faults)
+
+
+def _faults_of_solution(assignment: Assignment, sheet: Sheet) -> list[str]:
+    return [
+        f"The solution to {mark.exercise} in {assignment.path.name} does not pass its own check. "
+        + " ".join([*sheet.remarks[:1], mark.note.partition("\n")[0]])
+        for mark in sheet.marks
+        if mark.status is not Status.PASSED
+    ]
 
 
 def _mark(out: Path, saved: dict[str, Sheet], watch: Watch, job: _Job) -> tuple[Sheet, bool]:
-    try:
-        content = job.notebook.read()
-        cells = read_cells(content)
-    except Unreadable as problem:  # it has changed since it was listed
-        note = f"{path_of(job.notebook)} {problem}."
-        return _unmarked(job.assignment, Status.UNREADABLE, note), False
-    modules = modules_beside(job.notebook, job.uploads)
+    content, modules = b"", {}
+    if job.version:
+        try:
+            content = job.version.upload.read()
+        except Unreadable as problem:  # it has changed since it was listed
+            note = f"{path_of(job.version.upload)} {problem}."
+            return unmarked(job.assignment, Status.UNREADABLE, note), False
+        modules = modules_beside(job.version.upload, job.uploads)
     key = key_of(content, modules, job.assignment, watch.seconds)
     if key in saved:
         return saved[key], True
+    cells = read_cells(content) if job.version else job.assignment.cells
     sheet = mark_notebook(cells, job.assignment, modules, watch)
-    save_sheet(out, key, sheet)
+    watch.raise_if_cancelled()  # the interrupt may be what made a cell fail
+    save_sheet(out, key, sheet, *([] if job.version else [SOLUTIONS_FILE]))
     return sheet, False
 
 
 def _sheets_of(
-    student: str,
+    student: Student,
     handed_in: HandedIn,
     in_use: dict[Assignment, list[Assignment]],
-    marked: dict[tuple[str, Assignment], Sheet],
+    marked: dict[Version, Sheet],
 ) -> list[Sheet]:
     sheets = []
     for assignment, (usual, *_) in in_use.items():
-        if versions := handed_in.versions.get(assignment):
-            unreadable = _unmarked(usual, Status.UNREADABLE, versions[0].problem)
-            sheet = marked.get((student, assignment), unreadable)
-            sheets.append(replace(sheet, notice=notice_about(versions)))
-        else:
+        if attempts := handed_in.attempts.get(assignment):
+            sheets.append(_sheet_of(attempts, usual, marked))
+        elif handed_in.strays:
             note = f"No readable notebook was found for {assignment.name}."
-            absent = note if handed_in.strays else f"{assignment.name} was not handed in."
-            sheets.append(_unmarked(usual, Status.MISSING, absent))
+            sheets.append(unmarked(usual, Status.MISSING, note))
+        elif handed_in.others and not handed_in.attempts:
+            sent = ", ".join(map(path_of, handed_in.others[:5]))
+            sheets.append(unmarked(usual, Status.UNREADABLE, f"No notebook was sent, only {sent}."))
+        else:
+            sheets.append(unmarked(usual, Status.MISSING, f"{assignment.name} was not handed in."))
     for stray in handed_in.strays:
         sheets.append(Sheet(stray.upload.name, [Mark("", Status.UNREADABLE, 0, 0, stray.problem)]))
     return sheets or [Sheet("", [Mark("", Status.MISSING, 0, 0, "No notebook was handed in.")])]
 
 
-def _unmarked(assignment: Assignment, status: Status, note: str) -> Sheet:
-    marks = [Mark(each.name, status, 0, each.points, note) for each in assignment.exercises]
-    return Sheet(assignment.name, marks)
+def _sheet_of(attempts: list[Attempt], usual: Assignment, marked: dict[Version, Sheet]) -> Sheet:
+    def sheet(attempt: Attempt) -> Sheet | None:
+        found = [marked[version] for version in attempt if version in marked]
+        return combined(found) if found else None
+
+    def paths(attempt: Attempt) -> str:
+        return " with ".join(path_of(version.upload) for version in attempt)
+
+    counted_one, *others = attempts
+    result = sheet(counted_one)
+    notices = [result.notice] if result else []
+    if others:
+        notices.append(
+            f"Duplicate: {len(attempts)} versions of this notebook were handed in. "
+            f"Graded {paths(counted_one)}, and not {', '.join(map(paths, others))}."
+        )
+    for other in others:
+        if (its := sheet(other)) and result and its.points > result.points:
+            notices.append(f"{paths(other)} would earn more: {shown(its.points)}.")
+    problems = [version.problem for version in chain(*attempts) if version.problem]
+    result = result or unmarked(usual, Status.UNREADABLE, problems.pop(0))
+    return replace(result, notice=" ".join(filter(None, notices + problems)))
 
 
-def _publish(gradebook: Gradebook, notebooks: list[str], warnings: list[str], out: Path) -> None:
+def _publish(
+    gradebook: Gradebook,
+    hand_marks: by_hand.HandMarks,
+    students: dict[str, Student],
+    in_use: dict[Assignment, list[Assignment]],
+    files: list[FileRow],
+    warnings: list[str],
+    record: Record,
+    out: Path,
+) -> None:
+    gradebook = by_hand.with_hand_marks(gradebook, hand_marks)
+    warnings = warnings + hand_marks.warnings
     tables = {
         "grades.csv": grades_csv(gradebook),
-        "gradebook.csv": gradebook_csv(gradebook, notebooks),
+        "gradebook.csv": gradebook_csv(gradebook, [each.name for each in in_use], students),
+        "files.csv": files_csv(files),
+        by_hand.FILE_NAME: by_hand.marks_csv(gradebook, hand_marks),
     }
-    for kept in write_results(out, chain(tables.items(), pages(gradebook, warnings))):
+    versions = [version for each in in_use.values() for version in each]
+    zips = feedback_zips(gradebook, students)
+    results = chain(tables.items(), pages(gradebook, students, versions, warnings), zips)
+    for kept in write_results(out, results, record):
         print(f"A file had been edited since the last run, and was kept as {kept}")
     for student in gradebook:
         for problem in file_problems(gradebook, student):
             print(f"{student}: {problem}")
     print(f"Graded {counted(len(gradebook), 'student')}. Open {out / 'report.html'}")
-    print("Beside it are grades.csv, gradebook.csv, and a page for each student in feedback/.")
+    print("Beside it are the tables, written.html, and a page for each student in feedback/.")
+    for warning in warnings:  # last, where they will be seen
+        print(f"\nWarning: {warning}")

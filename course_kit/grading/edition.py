@@ -64,6 +64,10 @@ class Assignment:
     def name(self) -> str:
         return self.path.stem
 
+    @property
+    def is_the_courses(self) -> bool:
+        return self.path.is_relative_to(course_root() / "solutions")
+
     def having(self, role: Role) -> list[Part]:
         return [part for part in self.parts if part.role is role]
 
@@ -127,7 +131,7 @@ def _part(cell: Cell, where: str) -> Part:
         cell.cell_id,
         cell.grade_id,
         points,
-        for_teacher=role is Role.WRITTEN or (is_answer and is_graded),
+        for_teacher=role is Role.WRITTEN or (is_answer and is_graded) or bool(marked.get("task")),
     )
 
 

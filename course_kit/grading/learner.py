@@ -1,24 +1,29 @@
 """`agent-course check`: a learner's progress, exercise by exercise."""
 
+import re
 import textwrap
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..files import CourseError, course_root
-from .edition import Assignment, Role, load_assignment, load_edition, support_files
-from .marking import mark_notebook
+from ..files import CourseError
+from .edition import Assignment, Exercise, Role, load_assignment, load_edition, support_files
+from .marking import best_marks, combined, mark_notebook
 from .marks import Mark, Sheet, Status, shown
-from .matching import identify, version_of
+from .matching import identify, is_lesson, version_of
+from .names import without_comments
 from .process import Watch
 from .reading import Cell, Unreadable, read_cells
 from .runner import in_parallel
 from .uploads import Upload
 
+_STUB = r"(?i)# your code here\s+raise NotImplementedError"
+_DOCSTRING = re.compile(r'(?s)\A\s*""".*?"""')
+
 
 @dataclass(frozen=True, eq=False)
-class _Notebook:
+class Notebook:
     path: Path
     cells: list[Cell]
     assignment: Assignment
@@ -33,7 +38,7 @@ def check_progress(path: Path | None, seconds: float, jobs: int) -> bool:
     marks = [pair for each in versions.values() for pair in _print_notebook(each)]
     for sentence in problems:
         print(f"Not checked: {sentence}\n")
-    if any(assignment.path.parent != course_root() / "solutions" for assignment in versions):
+    if any(not assignment.is_the_courses for assignment in versions):
         print(
             "Your teacher's exercises were checked with the tests that you can see. There may be more."
         )
@@ -45,7 +50,12 @@ def mark_own_notebooks(
     path: Path | None, seconds: float, jobs: int
 ) -> tuple[dict[Assignment, Versions], list[str]]:
     """The marks of each notebook that was found, and a sentence for each that could not be read."""
-    edition, watch = load_edition(), Watch(seconds)
+    notebooks, problems = own_notebooks(path)
+    return mark_each(notebooks, seconds, jobs), problems
+
+
+def own_notebooks(path: Path | None) -> tuple[list[Notebook], list[str]]:
+    edition = load_edition()
     paths = _notebook_paths(path)
     notebooks, problems = [], []
     for each in paths:
@@ -56,17 +66,37 @@ def mark_own_notebooks(
     if not notebooks:
         where = paths[0] if len(paths) == 1 else paths[0].parent
         raise CourseError(" ".join(problems) or f"{where} holds none of the course's exercises.")
+    return notebooks, problems
 
-    def mark(notebook: _Notebook) -> Sheet:
+
+def mark_each(notebooks: list[Notebook], seconds: float, jobs: int) -> dict[Assignment, Versions]:
+    watch = Watch(seconds)
+
+    def mark(notebook: Notebook) -> Sheet:
         beside = notebook.path.parent.glob("*.py")
         modules = {module.name: module.read_bytes() for module in beside if module.is_file()}
-        return mark_notebook(notebook.cells, notebook.assignment, modules, watch)
+        sheet = mark_notebook(notebook.cells, notebook.assignment, modules, watch)
+        if notebook.assignment.is_the_courses:
+            return sheet
+        pairs = zip(notebook.assignment.exercises, sheet.marks, strict=True)
+        return replace(sheet, marks=[_as_far_as_can_be_seen(*pair) for pair in pairs])
 
     sheets = dict(in_parallel(mark, notebooks, jobs, watch))
     versions: dict[Assignment, Versions] = defaultdict(dict)
     for notebook in notebooks:
         versions[notebook.assignment][notebook.path] = sheets[notebook]
-    return versions, problems
+    return versions
+
+
+def _as_far_as_can_be_seen(exercise: Exercise, mark: Mark) -> Mark:
+    """In a teacher's handout the real tests may be hidden, and what is left passes anything."""
+    if mark.status is not Status.PASSED:
+        return mark
+    if exercise.answer and re.search(_STUB, exercise.answer.source):
+        return replace(mark, status=Status.NOT_ATTEMPTED, points=0)
+    if not any(without_comments(_DOCSTRING.sub("", test.source)) for test in exercise.tests):
+        return replace(mark, status=Status.HIDDEN, points=0, note="Only your teacher can check it.")
+    return mark
 
 
 def _notebook_paths(path: Path | None) -> list[Path]:
@@ -95,30 +125,22 @@ def _holds_lessons(folder: Path) -> bool:
     return folder.resolve().name == "notebooks" and (folder.resolve().parent / "exercises").is_dir()
 
 
-def _open(path: Path, edition: list[Assignment]) -> list[_Notebook]:
+def _open(path: Path, edition: list[Assignment]) -> list[Notebook]:
     """The notebook, or nothing if it is only the learner's scratch pad."""
     cells = read_cells(Upload((path.name,), path.read_bytes, path.stat().st_size).read())
-    assignment = identify(cells, path.name, edition)
+    assignment = None if is_lesson(cells) else identify(cells, path.name, edition)
     known = {part.grade_id for part in version_of(cells, assignment).parts} if assignment else set()
     if {cell.grade_id for cell in cells} - known - {""}:
         with suppress(CourseError):  # a teacher's handout has only its own tests to go by
             own = load_assignment(path, support_files(path.parent))
             if {test.grade_id for test in own.having(Role.TEST)} - known:
                 assignment = own
-    return [_Notebook(path, cells, assignment)] if assignment else []
+    return [Notebook(path, cells, assignment)] if assignment else []
 
 
-def best_marks(versions: Versions) -> list[tuple[Path, Mark]]:
-    """Each exercise's mark, and its file. An answer in any version counts.
-
-    An exercise that the newest file has dropped is listed only if it was passed.
-    """
-    tried: dict[str, list[tuple[Path, Mark]]] = {}
-    for age, (path, sheet) in enumerate(reversed(versions.items())):
-        for mark in sheet.marks:
-            if age == 0 or mark.exercise in tried or mark.status is Status.PASSED:
-                tried.setdefault(mark.exercise, []).insert(0, (path, mark))
-    return [max(pairs, key=lambda pair: _progress(pair[1])) for pairs in tried.values()]
+def marks_by_file(versions: Versions) -> list[tuple[Path, Mark]]:
+    """Each exercise's mark, and the file that earned it."""
+    return [(list(versions)[n], mark) for n, mark in best_marks(list(versions.values()))]
 
 
 def total(marks: list[Mark]) -> str:
@@ -129,30 +151,29 @@ def total(marks: list[Mark]) -> str:
 
 def _print_notebook(versions: Versions) -> list[tuple[Path, Mark]]:
     print(", ".join(map(str, versions)))
-    for path, mark in (best := best_marks(versions)):
+    for path, mark in (best := marks_by_file(versions)):
         is_attempted = mark.status is not Status.NOT_ATTEMPTED
         source = f"  (in {path.name})" if len(versions) > 1 and is_attempted else ""
         score = f"{shown(mark.points)}/{shown(mark.max_points)}"
         print(f"  {mark.status:<13}  {score:>5}  {mark.exercise}{source}")
         if mark.note:
             print(textwrap.indent(mark.note, " " * 6))
-    for remark in dict.fromkeys(remark for sheet in versions.values() for remark in sheet.remarks):
+    whole = combined(list(versions.values()))
+    for remark in filter(None, [*whole.remarks, whole.notice]):
         print(f"  Note: {remark}")
     print()
     return best
 
 
-def _progress(mark: Mark) -> tuple[bool, float, bool]:
-    return mark.status is Status.PASSED, mark.points, mark.status is Status.FAILED
-
-
 def _print_summary(marks: list[tuple[Path, Mark]], all_read: bool) -> None:
-    left = [(path, mark) for path, mark in marks if mark.status is not Status.PASSED]
+    left = [(path, m) for path, m in marks if m.status not in (Status.PASSED, Status.HIDDEN)]
     print(total([mark for _, mark in marks]))
     if left:
         path, mark = min(left, key=lambda pair: pair[1].status is not Status.FAILED)
         verb = "fix" if mark.status is Status.FAILED else "try"
         print(f"Next: {verb} {mark.exercise} in {path}. Save the notebook, and check again.")
+    elif any(mark.status is Status.HIDDEN for _, mark in marks):
+        print("Next: hand it in. The rest is for your teacher's tests.")
     elif all_read:
         print("Well done: there is nothing left to do here.")
     else:

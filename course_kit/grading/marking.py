@@ -1,5 +1,7 @@
 """Marks one notebook."""
 
+from dataclasses import replace
+
 from course_lib.runtime import clip
 
 from .edition import Assignment, Exercise, Part, Role
@@ -10,6 +12,7 @@ from .plan import Step, plan_steps
 from .process import Watch
 from .reading import Cell
 from .runner import run_steps
+from .stray_answers import second_tries, with_tries, written_text
 
 _LONGEST_CODE = 4000
 _LONGEST_WRITTEN = 20_000
@@ -23,11 +26,65 @@ def mark_notebook(
     assignment = version_of(cells, assignment)
     match = match_cells(cells, assignment)
     results = run_steps(plan_steps(match), assignment, modules, watch)
+    marks = {each.name: _mark(each, match, results) for each in assignment.exercises}
+    notices = []
+    tries = {
+        each.answer: found[-1]
+        for each in assignment.exercises
+        if each.answer and marks[each.name].status is not Status.PASSED
+        if (found := second_tries(match, each.answer))
+    }
+    if tries:
+        other = with_tries(match, tries)
+        other_results = run_steps(plan_steps(other), assignment, modules, watch)
+        for exercise in (each for each in assignment.exercises if each.answer in tries):
+            mark = _mark(exercise, other, other_results)
+            if progress(mark) > progress(marks[exercise.name]):
+                marks[exercise.name], number = mark, other.cells_of(exercise.answer)[0].number
+                notices.append(f"The answer to {exercise.name} was taken from cell {number}.")
+    written = [_written(part, match) for part in assignment.parts if part.for_teacher]
     return Sheet(
-        assignment.name,
-        [_mark(exercise, match, results) for exercise in assignment.exercises],
-        [_written(part, match) for part in assignment.parts if part.for_teacher],
-        _remarks(results),
+        assignment.name, list(marks.values()), written, _remarks(results), " ".join(notices)
+    )
+
+
+def unmarked(assignment: Assignment, status: Status, note: str) -> Sheet:
+    marks = [Mark(each.name, status, 0, each.points, note) for each in assignment.exercises]
+    written = [
+        Written(part.grade_id, "", part.points) for part in assignment.parts if part.for_teacher
+    ]
+    return Sheet(assignment.name, marks, written)
+
+
+def progress(mark: Mark) -> tuple[bool, float, bool]:
+    return mark.status is Status.PASSED, mark.points, mark.status is not Status.NOT_ATTEMPTED
+
+
+def best_marks(sheets: list[Sheet]) -> list[tuple[int, Mark]]:
+    """Each exercise's best mark among the files of one notebook, oldest first, and whose it is.
+
+    An exercise that the newest file has dropped is listed only if it was passed.
+    """
+    tried: dict[str, list[tuple[int, Mark]]] = {}
+    for position, sheet in reversed(list(enumerate(sheets))):
+        for mark in sheet.marks:
+            if sheet is sheets[-1] or mark.exercise in tried or mark.status is Status.PASSED:
+                tried.setdefault(mark.exercise, []).insert(0, (position, mark))
+    return [max(pairs, key=lambda pair: progress(pair[1])) for pairs in tried.values()]
+
+
+def combined(sheets: list[Sheet]) -> Sheet:
+    """One sheet from NAME.ipynb and NAME.new.ipynb. An answer in either counts."""
+    written = []
+    for answer in sheets[-1].written:
+        texts = [w.text for sheet in sheets for w in sheet.written if w.question == answer.question]
+        written.append(replace(answer, text="\n\n".join(dict.fromkeys(filter(None, texts)))))
+    return Sheet(
+        sheets[-1].notebook,
+        [mark for _, mark in best_marks(sheets)],
+        written,
+        list(dict.fromkeys(remark for sheet in sheets for remark in sheet.remarks)),
+        " ".join(filter(None, (sheet.notice for sheet in sheets))),
     )
 
 
@@ -47,6 +104,9 @@ def _mark(exercise: Exercise, match: Match, results: dict[Step, Result]) -> Mark
     failures = [test for test in exercise.tests if by_part[test].ending is not Ending.FINISHED]
     if not failures:
         is_full = points == exercise.points
+        if above := [t for t in exercise.tests if (by_part[t].number or 0) > t.points]:
+            note = f"The test {above[0].grade_id} ends in a number that is above its points."
+            return mark(Status.FAILED, points, note)
         return (
             mark(Status.PASSED, points) if is_full else mark(Status.FAILED, points, "Partly right.")
         )
@@ -68,7 +128,7 @@ def _mark(exercise: Exercise, match: Match, results: dict[Step, Result]) -> Mark
 
 def _earned(test: Part, result: Result) -> float:
     """As in nbgrader, a test whose last line is a number gives that many of its points."""
-    if result.ending is not Ending.FINISHED:
+    if result.ending is not Ending.FINISHED or (result.number or 0) > test.points:
         return 0
     is_partial = result.number is not None and 0 <= result.number < test.points
     return (result.number or 0) if is_partial else test.points
@@ -83,8 +143,9 @@ def _reason(result: Result, test: Part | None = None) -> str:
 
 
 def _written(part: Part, match: Match) -> Written:
-    typed = [cell.source for cell in match.cells_of(part) if cell.source != part.handed_out]
-    return Written(part.grade_id, printable(clip("\n\n".join(typed).strip(), _LONGEST_WRITTEN)))
+    is_task = part.role is not Role.WRITTEN and part.role is not Role.ANSWER
+    text = written_text(match, part) or "(A task: see the student's files.)" * is_task
+    return Written(part.grade_id, printable(clip(text, _LONGEST_WRITTEN)), part.points)
 
 
 def _remarks(results: dict[Step, Result]) -> list[str]:

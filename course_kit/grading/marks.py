@@ -11,6 +11,8 @@ class Status(StrEnum):
     NOT_ATTEMPTED = "not attempted"
     MISSING = "missing"
     UNREADABLE = "unreadable"
+    BY_TEACHER = "by teacher"
+    HIDDEN = "tests hidden"  # only `check` says this, of a handout that shows no test
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Mark:
     max_points: float
     note: str = ""
     code: str = ""  # the answer, if it failed
+    comment: str = ""  # the teacher's
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Written:
 
     question: str
     text: str
+    max_points: float = 0
+    points: float | None = None  # None until it is marked
+    comment: str = ""
+    counts: bool = False  # whether it is in the totals yet
 
 
 @dataclass(frozen=True)
@@ -43,21 +50,33 @@ class Sheet:
 
     @property
     def points(self) -> float:
-        return sum(mark.points for mark in self.marks)
+        return sum(each.points or 0 for each in self.marks) + sum(
+            w.points or 0 for w in self.written
+        )
 
     @property
     def max_points(self) -> float:
-        return sum(mark.max_points for mark in self.marks)
+        written = sum(answer.max_points for answer in self.written if answer.counts)
+        return sum(mark.max_points for mark in self.marks) + written
+
+    @property
+    def items(self) -> list[str]:
+        """The ids of all that can be given points."""
+        return [mark.exercise for mark in self.marks] + [each.question for each in self.written]
 
 
 Gradebook = dict[str, list[Sheet]]  # by student
+
+
+def every_sheet(gradebook: Gradebook) -> list[tuple[str, Sheet]]:
+    return [(student, sheet) for student, sheets in gradebook.items() for sheet in sheets]
 
 
 def sheet_from(fields: dict[str, Any]) -> Sheet:
     """The inverse of `dataclasses.asdict`."""
     marks = [Mark(**mark | {"status": Status(mark["status"])}) for mark in fields["marks"]]
     written = [Written(**answer) for answer in fields["written"]]
-    return Sheet(fields["notebook"], marks, written, fields["remarks"])
+    return Sheet(fields["notebook"], marks, written, fields["remarks"], fields["notice"])
 
 
 def shown(points: float) -> str:

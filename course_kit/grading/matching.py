@@ -43,6 +43,14 @@ def identify(cells: list[Cell], file_name: str, edition: list[Assignment]) -> As
     return best if scores[best] else named
 
 
+def is_lesson(cells: list[Cell]) -> bool:
+    """A lesson has the same file name as its exercises, and is easily sent in their place."""
+    has_title = re.match(r"# (?:\d\d|Lab \w) · ", cells[0].source)
+    return bool(has_title) and not any(
+        c.grade_id or _HEADING.search(c.source) for c in cells if c.is_code
+    )
+
+
 def version_of(cells: list[Cell], assignment: Assignment) -> Assignment:
     """The version that the student was given. The present one wins a tie.
 

@@ -54,6 +54,10 @@ def definitions_only(source: str) -> str:
     return ""
 
 
+def is_python(source: str) -> bool:
+    return _parse(source) is not None
+
+
 def without_comments(source: str) -> str:
     lines = (line.rstrip() for line in source.split("\n"))
     return "\n".join(line for line in lines if line and not line.lstrip().startswith("#"))

@@ -6,19 +6,22 @@ from pathlib import Path
 from course_lib.views.page import Picture, templates
 
 from ..checks.limits import is_being_graded
-from .learner import best_marks, mark_own_notebooks, total
+from .learner import mark_own_notebooks, marks_by_file, total
 from .marks import Status
 
-_SIGNS = {Status.PASSED: "✓", Status.FAILED: "✗", Status.NOT_ATTEMPTED: "○"}
-_SECONDS, _JOBS = 20, min(os.cpu_count() or 1, 4)
+_SIGNS = {Status.PASSED: "✓", Status.FAILED: "✗", Status.NOT_ATTEMPTED: "○", Status.HIDDEN: "?"}
+SECONDS, JOBS = 20, min(os.cpu_count() or 1, 4)
 
 
 def progress_picture(path: Path | None) -> Picture:
     if is_being_graded():  # a learner may leave the call in a notebook that they hand in
         return Picture("", "")
-    versions, problems = mark_own_notebooks(path, _SECONDS, _JOBS)
+    versions, problems = mark_own_notebooks(path, SECONDS, JOBS)
     notebooks = [
-        (Path(os.path.relpath(next(iter(each)))).as_posix(), [mark for _, mark in best_marks(each)])
+        (
+            Path(os.path.relpath(next(iter(each)))).as_posix(),
+            [mark for _, mark in marks_by_file(each)],
+        )
         for each in versions.values()
     ]
     summary = total([mark for _, marks in notebooks for mark in marks])

@@ -1,7 +1,9 @@
 """The feedback pages and the class report."""
 
+import io
 import re
 import statistics
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +11,10 @@ from typing import Any
 
 from course_lib.views.page import templates
 
-from .marks import Gradebook, Mark, Status, shown
+from .by_hand import exercise_names
+from .edition import Assignment, Role
+from .marks import Gradebook, Mark, Status, Written, every_sheet, shown
+from .students import Student
 from .tables import file_problems
 
 _MOST_MISTAKES = 12
@@ -23,22 +28,32 @@ class Mistake:
     students: list[str]
 
 
-def pages(gradebook: Gradebook, warnings: list[str]) -> Iterator[tuple[str, bytes]]:
+@dataclass(frozen=True)
+class Question:
+    name: str
+    asked: str
+    model: str  # the teacher's own answer
+    answers: dict[str, Written]
+
+
+def _render(template: str, **values: Any) -> bytes:
+    page = templates("course_kit").get_template(template)
+    return page.render(shown=shown, pieces=_pieces, **values).encode("utf-8", "replace")
+
+
+def pages(
+    gradebook: Gradebook,
+    students: dict[str, Student],
+    versions: list[Assignment],
+    warnings: list[str],
+) -> Iterator[tuple[str, bytes]]:
     """Each page, with its path in the output folder."""
-
-    def render(template: str, **values: Any) -> bytes:
-        page = (
-            templates("course_kit")
-            .get_template(template)
-            .render(shown=shown, pieces=_pieces, **values)
-        )
-        return page.encode("utf-8", "replace")
-
     links = _page_paths(list(gradebook))
     for student, sheets in gradebook.items():
-        yield links[student], render("feedback.html", student=student, sheets=sheets)
+        yield links[student], _render("feedback.html", student=student, sheets=sheets)
+    yield "written.html", _render("written.html", questions=_questions(gradebook, versions))
     totals = {name: sum(sheet.points for sheet in sheets) for name, sheets in gradebook.items()}
-    report = render(
+    report = _render(
         "report.html",
         links=links,
         totals=totals,
@@ -48,8 +63,54 @@ def pages(gradebook: Gradebook, warnings: list[str]) -> Iterator[tuple[str, byte
         mistakes=_commonest_mistakes(gradebook),
         problems={student: file_problems(gradebook, student) for student in gradebook},
         warnings=warnings,
+        late={name for name, student in students.items() if student.is_late},
     )
     yield "report.html", report
+
+
+def _questions(gradebook: Gradebook, versions: list[Assignment]) -> list[Question]:
+    names, questions = exercise_names(gradebook), dict[tuple[str, str], Question]()
+    for version in versions:
+        for before, part in zip([None, *version.parts], version.parts, strict=False):
+            if part.for_teacher and (key := (version.name, part.grade_id)) in names:
+                is_task = part.role not in (Role.WRITTEN, Role.ANSWER)
+                asked = part.handed_out if is_task else before.handed_out if before else ""
+                asked = re.sub(r"(?m)^(#+ .*|\*Not checked by the computer.*)", "", asked).strip()
+                questions.setdefault(key, Question(names[key], asked, part.source, {}))
+    for student, sheet in every_sheet(gradebook):
+        for answer in sheet.written:
+            if question := questions.get((sheet.notebook, answer.question)):
+                question.answers[student] = answer
+    return list(questions.values())
+
+
+def feedback_zips(
+    gradebook: Gradebook, students: dict[str, Student]
+) -> Iterator[tuple[str, bytes]]:
+    """The feedback pages, under the names by which Canvas or Moodle gives each to its student."""
+    for platform in ("canvas", "moodle"):
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, student in students.items():
+                label = student.label
+                if (
+                    not label
+                    or label.platform != platform
+                    or (platform == "canvas" and not label.upload)
+                ):
+                    continue  # Canvas attaches feedback to a file, so typed text can get none
+                rest = f"{label.upload}_" if platform == "canvas" else "assignsubmission_file/"
+                entry = zipfile.ZipInfo(f"{label.name}_{label.id}_{rest}feedback.html")
+                page = _render("feedback.html", student=name, sheets=gradebook[name])
+                archive.writestr(entry, page, zipfile.ZIP_DEFLATED)
+        if archive.namelist():
+            yield f"feedback-{platform}.zip", content.getvalue()
+
+
+def file_name(text: str) -> str:
+    """One that every system allows."""
+    name = re.sub(r'[<>:"/\\|?*\0-\x1f]', "_", text)[:60].strip(" .") or "student"
+    return f"_{name}" if _RESERVED_ON_WINDOWS.fullmatch(name) else name
 
 
 def _pieces(message: str) -> list[str]:
@@ -62,9 +123,7 @@ def _page_paths(students: list[str]) -> dict[str, str]:
     paths: dict[str, str] = {}
     taken = set()
     for student in students:
-        name = base = re.sub(r'[<>:"/\\|?*\t]', "_", student)[:60].strip(" .") or "student"
-        if _RESERVED_ON_WINDOWS.fullmatch(name):
-            name = base = f"_{name}"
+        name = base = file_name(student)
         number = 1
         while name.casefold() in taken:
             name = f"{base}-{(number := number + 1)}"
@@ -83,6 +142,8 @@ def _status_counts(gradebook: Gradebook) -> dict[str, dict[str, Counter[str]]]:
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for _, notebook, mark in _all_marks(gradebook):
         status = Status.MISSING if mark.status is Status.UNREADABLE else mark.status
+        if status is Status.BY_TEACHER:
+            status = Status.PASSED if mark.points == mark.max_points else Status.FAILED
         counts[notebook][mark.exercise][status] += 1
     return counts
 

@@ -43,6 +43,10 @@ class Watch:
     seconds: float  # for each cell
     cancelled: threading.Event = field(default_factory=threading.Event)
 
+    def raise_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
 
 class Lost(Exception):
     """The worker has died, or has exceeded a limit and must be ended."""

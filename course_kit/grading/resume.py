@@ -17,13 +17,14 @@ from .marks import Sheet, sheet_from
 
 FORMAT = 1
 FILE_NAME = "progress.jsonl"
+SOLUTIONS_FILE = ".solutions.jsonl"  # the marks of the teacher's own answers
 
 
-def saved_sheets(out: Path) -> dict[str, Sheet]:
+def saved_sheets(out: Path, name: str = FILE_NAME) -> dict[str, Sheet]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DamagedLine)  # that notebook is simply marked again
-            records = read_records(out / FILE_NAME, FORMAT, {"key": str, "sheet": dict})
+            records = read_records(out / name, FORMAT, {"key": str, "sheet": dict})
     except ValueError as error:
         raise CourseError(f"{error} Or name another folder for --out.") from None
     sheets = {}
@@ -33,8 +34,8 @@ def saved_sheets(out: Path) -> dict[str, Sheet]:
     return sheets
 
 
-def save_sheet(out: Path, key: str, sheet: Sheet) -> None:
-    append_record(out / FILE_NAME, FORMAT, {"key": key, "sheet": asdict(sheet)})
+def save_sheet(out: Path, key: str, sheet: Sheet, name: str = FILE_NAME) -> None:
+    append_record(out / name, FORMAT, {"key": key, "sheet": asdict(sheet)})
 
 
 def key_of(

@@ -1,8 +1,10 @@
 """Runs a notebook's steps. When one brings Python down, it starts again without that step."""
 
+import queue
 import re
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from .edition import Assignment, Role
@@ -55,8 +57,13 @@ def in_parallel(
     pool = ThreadPoolExecutor(at_once)
     try:
         running = {pool.submit(work, job): job for job in jobs}
-        for future in as_completed(running):
-            yield running[future], future.result()
+        ended: queue.SimpleQueue[Future[Done]] = queue.SimpleQueue()
+        for future in running:
+            future.add_done_callback(ended.put)
+        while running:
+            with suppress(queue.Empty):  # on Windows, Ctrl-C only ends a wait that has a time-out
+                future = ended.get(timeout=0.1)
+                yield running.pop(future), future.result()
     except BaseException:
         watch.cancelled.set()
         raise

@@ -2,69 +2,231 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
+from .labels import Label, names_a_group, names_a_week, personal_part, platform_label
+from .roster import Person, Roster
 from .uploads import Upload
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_")
-_CANVAS = re.compile(r"(?P<name>.+?)(?:_late)?_(?P<id>\d+)_\d+(?:_|$)", re.IGNORECASE)
-_WORKSPACE = {"my-course", "exercises", "notebooks", "solutions", "docs"}
+_WORK = r"(?i)\.(pdf|docx?|odt|rtf|pages|html?|txt|md|url|webloc|jpe?g|png|rar|7z|gz)$"
 
 
-def by_student(uploads: list[Upload], title: str, notebooks: list[str]) -> dict[str, list[Upload]]:
+@dataclass
+class Student:
+    person: Person
+    files: list[Upload] = field(
+        default_factory=list
+    )  # each path starts at their own folder or file
+    label: Label | None = None
+    is_late: bool = False
+    doubt: str = ""  # why the teacher has to say who this is
+
+
+@dataclass
+class Pile:
+    """Everything that was handed in, sorted by whose it is."""
+
+    students: dict[str, Student]
+    unowned: list[Upload]
+    warnings: list[str]
+
+
+def by_student(
+    uploads: list[Upload], title: str, notebooks: list[str], roster: Roster | None = None
+) -> Pile:
     """`title` is the name of the folder or zip, and `notebooks` are the edition's names."""
-    owned: dict[tuple[str, str], list[Upload]] = defaultdict(list)
-    for upload in _unwrapped(_without_course_files(uploads), title):
-        if owner := _owner(upload, title, notebooks):
-            owned[owner] += [] if upload.is_folder else [upload]
-    namesakes = Counter(name for name, _ in owned)
-    students = {
-        f"{name} ({number})" if number and namesakes[name] > 1 else name: files
-        for (name, number), files in owned.items()
-    }
-    return dict(sorted(students.items(), key=lambda item: (item[0].casefold(), item[0])))
+    sorter = _Sorter(title, notebooks, roster or Roster([]))
+    sorter.sort(uploads, ())
+    students, warnings = list(sorter.students.values()), sorter.warnings
+    if roster:
+        students = _enrolled(students, roster)
+        warnings += [student.doubt for student in students if student.doubt]
+    return Pile(_by_name(students), sorter.unowned, warnings)
 
 
-def _without_course_files(uploads: list[Upload]) -> list[Upload]:
-    """A whole workspace holds the lessons and the solutions, under the exercises' own names."""
-    workspaces = {u.parts[:-2] for u in uploads if u.parts[-2:-1] == ("exercises",)}
-    theirs = {(*root, name) for root in workspaces for name in ("notebooks", "solutions", "docs")}
-    return [u for u in uploads if not any(u.parts[: n + 1] in theirs for n in range(len(u.parts)))]
+class _Sorter:
+    """Goes down through the folders of weeks and classes, until each entry is one student's."""
+
+    def __init__(self, title: str, notebooks: list[str], roster: Roster) -> None:
+        self._title, self._roster = title, roster
+        self._notebooks = sorted(notebooks, key=len, reverse=True)
+        self.students: dict[tuple[str, ...], Student] = {}
+        self.unowned: list[Upload] = []
+        self.warnings: list[str] = []
+
+    def sort(self, uploads: list[Upload], above: tuple[str, ...]) -> None:
+        entries = _entries(uploads)
+        groups = self._groups(entries)
+        place = "/".join(name for name in above if not names_a_week(name))
+        # Other files come last, since "ann_helper.py" can only be placed once Ann is known.
+        for name in sorted(entries, key=lambda name: not _holds_work(entries[name])):
+            if name in groups:
+                self.sort(_inside(entries[name]), (*above, name) if len(entries) > 1 else above)
+            elif label := platform_label(name, self._notebooks):
+                self._add_from_platform(label, entries[name], place)
+            else:
+                self._add(name, entries[name], place)
+
+    def _groups(self, entries: dict[str, list[Upload]]) -> set[str]:
+        """The folders that hold several students."""
+        certain, possible, several = set(), set(), set()
+        folders = [
+            n for n, files in entries.items() if not _is_file(files) and not self._is_known(n)
+        ]
+        for name in folders:
+            deeper = {part for upload in entries[name] for part in upload.parts[1:]}
+            inside = _entries(_inside(entries[name]))
+            people = [
+                self._person_in(n, files) for n, files in inside.items() if _holds_work(files)
+            ]
+            is_title = name == self._title and len(entries) == 1
+            if is_title or names_a_group(name) or self._is_all_known(deeper, inside):
+                certain.add(name)
+            elif people and all(people):
+                possible.add(name)
+                several |= {name} if len(set(people)) > 1 else set()
+        # One student with two odd folders is no class. Most of the folders have to look like one.
+        at_work = [n for n, files in entries.items() if _holds_work(files)]
+        if 2 * len(several | certain) < max(1, len(at_work)) or len(possible | certain) < len(
+            at_work
+        ):
+            return certain
+        if len(at_work) > 1 and possible:
+            self.warnings.append(
+                f"{', '.join(sorted(possible))} were taken for classes, and the folders in them for "
+                "students. If they are students, add --roster."
+            )
+        return certain | possible
+
+    def _is_known(self, name: str) -> bool:
+        return bool(platform_label(name, self._notebooks) or self._on_roster(name))
+
+    def _on_roster(self, name: str) -> list[Person]:
+        return self._roster.candidates(Person(self._without_notebook(name))) if self._roster else []
+
+    def _is_all_known(self, deeper: set[str], inside: dict[str, list[Upload]]) -> bool:
+        """Whether the folder is full of students that a platform or the roster vouches for."""
+        known = sum(map(self._is_known, inside))
+        folders = [name for name in deeper if not re.search(r"\.\w+$", name)]
+        return (
+            known > 1
+            or any(map(self._is_known, folders))
+            or known == len(inside) > 0
+            and not self._roster
+        )
+
+    def _person_in(self, name: str, files: list[Upload]) -> str:
+        """Who an entry might be named after. A file has to name its notebook as well."""
+        is_named = not _is_file(files) or self._without_notebook(name) != _stem(name)
+        return personal_part(_stem(name), self._notebooks) if is_named else ""
+
+    def _without_notebook(self, name: str) -> str:
+        stem = _stem(name)
+        for notebook in self._notebooks:
+            if found := re.search(rf"(?<![a-z0-9]){re.escape(notebook)}(?![a-z0-9])", stem, re.I):
+                after = re.sub(r" ?\(\d+\)$|^\.new\d*$|^-Copy\d+$", "", stem[found.end() :])
+                return stem[: found.start()].strip(" _-") or after.strip(" _-")
+        return re.sub(r" ?\(\d+\)$", "", stem)
+
+    def _add_from_platform(self, label: Label, files: list[Upload], place: str) -> None:
+        person = Person(label.name, platform=label.platform, id=label.id, group=place)
+        # Moodle gives a student another id in each assignment, but Canvas does not.
+        student = self.students.setdefault((label.platform, label.id), Student(person))
+        if not student.label or label.upload > student.label.upload:
+            student.label = label
+        student.is_late |= label.is_late
+        for upload in (upload for upload in files if not upload.is_folder):
+            own = filter(None, [label.own_name, *upload.parts[1:]])
+            student.files.append(replace(upload, parts=(label.name, *own), order=label.upload))
+
+    def _add(self, name: str, files: list[Upload], place: str) -> None:
+        owner, first = name, files[0]
+        if not _is_file(files):
+            files = [upload for upload in files if not upload.is_folder]
+            is_work = not personal_part(name) and name in ("exercises", "my-course", "hand-in")
+            owner = self._title if is_work else self._without_notebook(name) or name
+        elif first.is_notebook:
+            owner = self._without_notebook(name) or self._title
+            files = [replace(first, parts=(owner, name))]
+        else:
+            known = [key[1] for key in self.students if key[0] == place]
+            starts = [each for each in known if re.match(rf"{re.escape(each)}[\W_]", name, re.I)]
+            is_named = re.search(_WORK, name) and personal_part(_stem(name), self._notebooks)
+            if not (starts or is_named):
+                self.unowned.append(first)
+                return
+            owner = max(starts, key=len, default=self._without_notebook(name))
+            own = name[len(owner) + 1 :] if name.endswith(".py") else name
+            files = [replace(first, parts=(owner, own))]
+        self.students.setdefault((place, owner), Student(Person(owner, group=place))).files += files
 
 
-def _unwrapped(uploads: list[Upload], title: str) -> list[Upload]:
-    """Zipping a class's folder puts it all in one folder, which is not a student's."""
-    tops = {u.parts[0] for u in uploads if len(u.parts) > 1 or u.is_notebook or u.is_folder}
-    inside = [replace(u, parts=u.parts[1:]) for u in uploads if len(u.parts) > 1]
-    if len(tops) != 1 or not inside or _platform_name(top := tops.pop()):
-        return uploads
-    folders = {u.parts[0] for u in inside if len(u.parts) > 1 and u.is_notebook} - _WORKSPACE
-    is_wrapper = (
-        len(folders) > 1
-        or any(_platform_name(u.parts[0]) for u in inside)
-        or top == title
-        or "submi" in top.casefold()
+def _entries(uploads: list[Upload]) -> dict[str, list[Upload]]:
+    entries = defaultdict(list)
+    for upload in uploads:
+        entries[upload.parts[0]].append(upload)
+    return entries
+
+
+def _inside(folder: list[Upload]) -> list[Upload]:
+    return [replace(upload, parts=upload.parts[1:]) for upload in folder if upload.parts[1:]]
+
+
+def _is_file(entry: list[Upload]) -> bool:
+    return all(len(upload.parts) == 1 and not upload.is_folder for upload in entry)
+
+
+def _holds_work(entry: list[Upload]) -> bool:
+    return any(upload.is_notebook for upload in entry)
+
+
+def _stem(name: str) -> str:
+    return re.sub(rf"{_WORK}|(\.ipynb(\.\w+)?|\.zip|\.py)$", "", name)
+
+
+def _enrolled(students: list[Student], roster: Roster) -> list[Student]:
+    """One for each person of the roster, and one for each sender who could not be placed."""
+    enrolled, strangers = {person: Student(person) for person in roster.people}, []
+    for student in students:
+        found, sender = roster.candidates(student.person), student.person
+        # Two ids on one platform are two people, whatever their names.
+        rivals = [s for s in students if sender.id and s.person.name == sender.name and s.person.id]
+        is_namesake = len(rivals) > 1 and not any(person.id == sender.id for person in found)
+        if len(found) == 1 and not is_namesake:
+            known = enrolled[found[0]]
+            known.files += student.files
+            known.label, known.is_late = (
+                student.label or known.label,
+                student.is_late or known.is_late,
+            )
+        else:
+            strangers.append(replace(student, doubt=_question_about(sender, found)))
+    return [*enrolled.values(), *strangers]
+
+
+def _question_about(sender: Person, found: list[Person]) -> str:
+    who = " or ".join(person.in_full for person in found)
+    alias = sender.id or sender.name
+    return (
+        f"Who is {sender.in_full}? "
+        + (f"It may be {who}." if who else "Nobody on the roster fits.")
+        + f" The work is marked under that name. To settle it, add a column named alias to the "
+        f"roster, and put {alias} in the right row."
     )
-    return _unwrapped(inside, title) if is_wrapper else uploads
 
 
-def _owner(upload: Upload, title: str, notebooks: list[str]) -> tuple[str, str] | None:
-    """A name, and the number that tells namesakes apart."""
-    top = upload.parts[0]
-    if len(upload.parts) > 1 or upload.is_folder:
-        return _platform_name(top) or (top, "")
-    if not upload.is_notebook:
-        return _platform_name(top)
-    stem = re.sub(r"(\.ipynb(\.\w+)?|\.zip)$", "", top, flags=re.IGNORECASE)
-    for notebook in sorted(notebooks, key=len, reverse=True):
-        if found := re.search(rf"(?<![a-z0-9]){re.escape(notebook)}(?![a-z0-9])", stem, re.I):
-            before, after = stem[: found.start()], stem[found.end() :]
-            after = re.sub(r" ?\(\d+\)$|^\.new\d*$|^-Copy\d+$", "", after)
-            name = before.strip(" _-") or after.strip(" _-") or title
-            return _platform_name(before) or (name, "")
-    return _platform_name(stem) or (stem, "")
+def _by_name(students: list[Student]) -> dict[str, Student]:
+    """Namesakes get their number, id or class added."""
+    namesakes = Counter(student.person.name for student in students)
+    named: dict[str, Student] = {}
+    for student in students:
+        person = student.person
+        name = person.in_full if namesakes[person.name] > 1 or person.is_anonymous else person.name
+        named[next(each for each in _numbered(name) if each not in named)] = student
+    return dict(sorted(named.items(), key=lambda item: (item[0].casefold(), item[0])))
 
 
-def _platform_name(name: str) -> tuple[str, str] | None:
-    found = _MOODLE.match(name) or _CANVAS.match(name)
-    return (found["name"], found["id"]) if found else None
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} #{number}" for number in range(2, 100_000))

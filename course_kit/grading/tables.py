@@ -1,34 +1,52 @@
 """The two CSV files of a class's marks."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterator
 
 from ..spreadsheets import csv_bytes
-from .marks import Gradebook, Status
+from .marks import Gradebook, Status, every_sheet
+from .students import Student
+
+Row = list[str | float]
 
 
 def grades_csv(gradebook: Gradebook) -> bytes:
     header = ["student", "notebook", "exercise", "points", "max_points", "status", "note"]
-    rows: Iterable[list[str | float]] = (
-        [
-            *(student, sheet.notebook, mark.exercise, mark.points, mark.max_points, mark.status),
-            " ".join(f"{sheet.notice} {mark.note}".split()),
-        ]
-        for student, sheets in gradebook.items()
-        for sheet in sheets
-        for mark in sheet.marks
-    )
-    return csv_bytes(header, rows)
+    return csv_bytes(header, _grades(gradebook))
 
 
-def gradebook_csv(gradebook: Gradebook, notebooks: list[str]) -> bytes:
-    rows: list[list[str | float]] = []
-    for student, sheets in gradebook.items():
+def _grades(gradebook: Gradebook) -> Iterator[Row]:
+    for student, sheet in every_sheet(gradebook):
+        whose = student, sheet.notebook
+        for mark in sheet.marks:
+            note = " ".join(f"{sheet.notice} {mark.note} {mark.comment}".split())
+            yield [*whose, mark.exercise, mark.points, mark.max_points, mark.status, note]
+        for answer in (answer for answer in sheet.written if answer.counts):
+            status = "not marked" if answer.points is None else Status.BY_TEACHER
+            points = math.nan if answer.points is None else answer.points
+            yield [*whose, answer.question, points, answer.max_points, status, answer.comment]
+
+
+def gradebook_csv(
+    gradebook: Gradebook, notebooks: list[str], students: dict[str, Student]
+) -> bytes:
+    rows: list[Row] = []
+    for name, sheets in gradebook.items():
         points = {sheet.notebook: sheet.points for sheet in sheets if sheet.marks[0].exercise}
         total, most = sum(points.values()), sum(sheet.max_points for sheet in sheets)
         percent = round(100 * total / most, 1) if most else 0
-        notes = " ".join(file_problems(gradebook, student))
-        rows.append([student, *(points[name] for name in notebooks), total, most, percent, notes])
-    return csv_bytes(["student", *notebooks, "total", "max_points", "percent", "note"], rows)
+        student, person = students[name], students[name].person
+        notes = " ".join(filter(None, [student.doubt, *file_problems(gradebook, name)]))
+        ids = {each.platform: each.id for each in (person, student.label) if each}
+        rows.append(
+            [
+                *(name, *(points[notebook] for notebook in notebooks), total, most, percent, notes),
+                *(person.number, person.group, ids.get("canvas", ""), ids.get("moodle", "")),
+                *("late" * student.is_late, len(student.files)),
+            ]
+        )
+    after = ["note", "number", "class", "canvas_id", "moodle_id", "late", "files"]
+    return csv_bytes(["student", *notebooks, "total", "max_points", "percent", *after], rows)
 
 
 def file_problems(gradebook: Gradebook, student: str) -> list[str]:
@@ -39,4 +57,4 @@ def file_problems(gradebook: Gradebook, student: str) -> list[str]:
             problems.append(sheet.marks[0].note)
         if sheet.notice:
             problems.append(sheet.notice)
-    return problems
+    return list(dict.fromkeys(problems))

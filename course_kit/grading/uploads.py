@@ -30,6 +30,8 @@ class Upload:
     load: Callable[[], bytes] | None = None  # None for a folder
     size: int = 0
     changed: float = 0
+    origin: tuple[str, ...] = ()  # its whole path, which stays when `parts` is shortened
+    order: int = 0  # where the platform numbers its files, a later one is higher
 
     @property
     def name(self) -> str:
@@ -62,7 +64,7 @@ class Upload:
 def opened(submissions: Path) -> Iterator[list[Upload]]:
     """The files and folders, with each student's own zip looked into."""
     if submissions.is_dir():
-        yield _with_zips_opened(list(_in_folder(submissions, ())))
+        yield _listed(list(_in_folder(submissions, ())))
         return
     if not submissions.exists():
         raise CourseError(f"There is no {submissions}. Name a folder or a zip of submissions.")
@@ -70,7 +72,7 @@ def opened(submissions: Path) -> Iterator[list[Upload]]:
         if submissions.stat().st_size > MAX_ZIP_BYTES:
             raise Unreadable(f"is too large: the limit for a zip is {MAX_ZIP_BYTES // MB} MB")
         with _open_zip(submissions) as archive:
-            yield _with_zips_opened(_in_zip(archive, partial(_read_entry, archive)))
+            yield _listed(_in_zip(archive, partial(_read_entry, archive)))
     except Unreadable as problem:
         raise CourseError(f"{submissions} {problem}. Nothing was graded.") from None
 
@@ -117,6 +119,11 @@ def _in_zip(archive: zipfile.ZipFile, read: Callable[[zipfile.ZipInfo], bytes]) 
     return uploads
 
 
+def _listed(uploads: list[Upload]) -> list[Upload]:
+    twice = _with_zips_opened(_with_zips_opened(uploads))  # a class's zip, and a student's in that
+    return [replace(upload, origin=upload.parts) for upload in twice]
+
+
 def _with_zips_opened(uploads: list[Upload]) -> list[Upload]:
     found = []
     for upload in uploads:
@@ -126,6 +133,8 @@ def _with_zips_opened(uploads: list[Upload]) -> list[Upload]:
         try:
             with _open_zip(io.BytesIO(upload.read())) as archive:
                 inside = _in_zip(archive, partial(_read_inside, upload))
+            if len(found) + len(inside) > MAX_ZIP_ENTRIES:
+                raise Unreadable(f"is too large: the limit in all is {MAX_ZIP_ENTRIES:,} files")
         except Unreadable as problem:
             found.append(replace(upload, load=partial(_refuse, str(problem)), size=0))
         else:

@@ -50,8 +50,10 @@ class Child:
             **env,
         }
         # A new session makes it a process group, which can be ended as one.
+        # On Windows the flag does a like job: it keeps the user's Ctrl-C from reaching the process.
+        apart = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
         self.process = subprocess.Popen(
-            command, cwd=folder, env=env, start_new_session=True, **pipes
+            command, cwd=folder, env=env, start_new_session=True, creationflags=apart, **pipes
         )
         self._folder, self._gone = folder, suppress(psutil.Error)  # any of them may have ended
         self.watched = psutil.Process(self.process.pid)

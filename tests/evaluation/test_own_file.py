@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from course_kit import spreadsheets
 from course_kit.evaluation import own_file
 from course_kit.evaluation.own_file import read_suite
 from course_kit.files import CourseError
@@ -87,7 +88,7 @@ def test_a_file_that_could_be_misread_is_refused_with_the_cause(content, cause):
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(own_file, "MOST_BYTES", 20)
+    monkeypatch.setattr(spreadsheets, "MOST_BYTES", 20)
     with pytest.raises(CourseError, match="over the limit"):
         read(CLEAN)
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from grading.making import (
@@ -24,6 +25,9 @@ from grading.making import (
     solved,
     table,
 )
+
+from course_kit.build.handout import handout as built
+from course_kit.files import CourseError
 
 NBGRADER = os.environ.get("COURSE_TEST_NBGRADER") or shutil.which("nbgrader")
 
@@ -84,3 +88,38 @@ def test_nbgraders_autograde_gives_the_same_marks(tmp_path, edition, handout):
         row["student"]: float(row["total"]) for row in table(tmp_path / "out" / "gradebook.csv")
     }
     assert ours == theirs == {"ann": 14, "bob": 4}
+
+
+@pytest.mark.skipif(not NBGRADER, reason="needs nbgrader")
+def test_nbgraders_own_examples_are_built_and_marked_as_it_does(tmp_path):
+    python = Path(NBGRADER).with_name("python")
+    where = [python, "-c", "import nbgrader; print(nbgrader.__path__[0])"]
+    guide = Path(subprocess.check_output(where, text=True).strip(), "docs/source/user_guide")
+    shutil.copytree(guide / "source" / "ps1", tmp_path / "source" / "ps1")
+    shutil.copytree(guide / "submitted", tmp_path / "submitted")
+    path = os.pathsep.join([str(python.parent), os.environ["PATH"]])
+    for arguments in (["generate_assignment", "ps1"], ["autograde", "ps1"], ["export"]):
+        subprocess.run([NBGRADER, *arguments], env=os.environ | {"PATH": path}, check=True)
+
+    def lines(book):
+        sources = "\n".join(cell["source"] for cell in book["cells"]).splitlines()
+        return [x for x in sources if x.strip() and not re.search(r"(?i)your \w+ here|NotImpl", x)]
+
+    for source in tmp_path.glob("source/ps1/*.ipynb"):
+        assert lines(built(source)) == lines(load(tmp_path / "release" / "ps1" / source.name))
+    graded(tmp_path / "submitted", tmp_path / "out", tmp_path / "source" / "ps1")
+    by_hand = table(tmp_path / "out" / "marks.csv")
+    ours = {
+        row["student"]: (
+            float(row["total"]),
+            float(row["max_points"])
+            + sum(
+                float(each["max_points"]) for each in by_hand if each["student"] == row["student"]
+            ),
+        )
+        for row in table(tmp_path / "out" / "gradebook.csv")
+    }
+    theirs = table(tmp_path / "grades.csv")
+    assert ours == {r["student_id"]: (float(r["score"]), float(r["max_score"])) for r in theirs}
+    with pytest.raises(CourseError, match="AUTOTEST"):
+        built(guide / "source" / "ps1_autotest" / "problem1.ipynb")

@@ -23,8 +23,10 @@ def zipped(files):
 
 def owners(path):
     with uploads.opened(path) as found:
-        students = by_student(found, "class", ["02_react"])
-    return {name: sum(upload.is_notebook for upload in files) for name, files in students.items()}
+        students = by_student(found, "class", ["02_react"]).students
+    return {
+        name: sum(upload.is_notebook for upload in each.files) for name, each in students.items()
+    }
 
 
 @pytest.mark.parametrize("is_zip", [False, True])
@@ -53,7 +55,32 @@ def owners(path):
             ["ann/a.ipynb", "ann/.ipynb_checkpoints/a.ipynb", "__MACOSX/ann/a.ipynb", "._b.ipynb"],
             {"ann": 1},
         ),
-        ([f"ann/{part}/a.ipynb" for part in ("exercises", "notebooks", "solutions")], {"ann": 1}),
+        ([f"ann/{part}/a.ipynb" for part in ("exercises", "notebooks", "solutions")], {"ann": 3}),
+        (["第2周/一班/王芳/a.ipynb", "第2周/二班/李雷/a.ipynb"], {"王芳": 1, "李雷": 1}),
+        (["一班/王芳/a.ipynb", "计科2班/王芳/a.ipynb"], {"王芳 (一班)": 1, "王芳 (计科2班)": 1}),
+        (["week 1/ann/a.ipynb", "week 2/ann/b.ipynb"], {"ann": 2}),
+        (["Week 2/ann/a.ipynb"], {"ann": 1}),
+        (["Class A/ann.ipynb", "Class A/bo.ipynb", "Class B/cy.pdf"], {"ann": 1, "bo": 1, "cy": 0}),
+        (["Mon/ann/a.ipynb", "Mon/bo/a.ipynb", "Tue/cy/a.ipynb"], {"ann": 1, "bo": 1, "cy": 1}),
+        (["Mon/ann_02_react.ipynb", "Mon/bo_02_react.ipynb"], {"ann": 1, "bo": 1}),
+        (["ann/old/a.ipynb", "ann/v2/a.ipynb", "bo/final/a.ipynb"], {"ann": 2, "bo": 1}),
+        (["ann/cats/a.ipynb", "ann/dogs/a.ipynb", "bo/a.ipynb"], {"ann": 2, "bo": 1}),
+        (["Mon/ann_1_2_a.ipynb", "Tue/bo_3_4_a.ipynb"], {"ann": 1, "bo": 1}),
+        (["ann_02_react.ipynb", "ann_util.py", "bo.pdf", "x.py"], {"ann": 1, "bo": 0}),
+        (
+            [
+                "anon_7_1_a.ipynb",
+                "LATE_anon_7_2_b.ipynb",
+                "anon_Xk3a9_3_a.ipynb",
+                "anon_9_text.html",
+            ],
+            {"anon (7)": 2, "anon (Xk3a9)": 1, "anon (9)": 0},
+        ),
+        (
+            ["ann_1_2_a.ipynb", "bo_3_text.html", "cy_LATE_4_link.html"],
+            {"ann": 1, "bo": 0, "cy": 0},
+        ),
+        (["Bo_3_assignsubmission_onlinetext/onlinetext.html"], {"Bo": 0}),
     ],
 )
 def test_students_are_found(tmp_path, paths, expected, is_zip):
