@@ -120,7 +120,11 @@ def _from_csv(path: Path, text: str, is_header: IsHeader) -> Table | None:
 def _csv_rows(path: Path, body: str, delimiter: str, above: int) -> Iterator[tuple[int, list[str]]]:
     # Strict, so that an open quote cannot swallow later rows. It would also refuse a padded cell.
     body = re.sub(rf'(?<=[^"{re.escape(delimiter)}\s]") +(?={re.escape(delimiter)}|\n|$)', "", body)
-    reader = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True, strict=True)
+    # Spaces before a quote go, so that it opens the cell. Others stay, for a file that we fill in.
+    padded = bool(re.search(rf'(?:^|[{re.escape(delimiter)}\n]) +"', body))
+    reader = csv.reader(
+        io.StringIO(body), delimiter=delimiter, skipinitialspace=padded, strict=True
+    )
     line = above + 1
     try:
         for cells in reader:

@@ -86,7 +86,8 @@ def load_edition(folder: Path | None = None) -> list[Assignment]:
         folder = folder / "solutions"
     paths = sorted(path for path in folder.glob("*.ipynb") if not path.name.startswith("."))
     support = support_files(folder) if paths else {}
-    edition = [found for path in paths if (found := load_assignment(path, support)).exercises]
+    loaded = [load_assignment(path, support) for path in paths]
+    edition = [a for a in loaded if a.exercises or any(p.for_teacher and p.points for p in a.parts)]
     if not edition:
         raise CourseError(
             f"{folder} has no notebook with a test cell, which is a code cell whose nbgrader "

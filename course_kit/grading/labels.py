@@ -13,13 +13,15 @@ _PLATFORMS = {
     ],
 }
 # Words that say which work this is, which class it comes from, or which copy it is. None is a name.
-_WORK = "week|wk|hw|homework|assignments?|lab|ps|lesson|submi[a-z]*|downloads?|students|周|作业|提交|实验"
-_CLASS = "class|section|group|班级?|组"
+_NTH = r"第?[\d一二三四五六七八九十]+"  # 周 alone is a family name
+_WORK = "weeks?|wk|hw|homework|assignments?|lab|ps|lesson|submi[a-z]*|downloads?|students"
+_WORK_IN_CHINESE = f"{_NTH}[周次章课]|作业|提交|实验"
+_CLASS, _CLASS_IN_CHINESE = "class|section|group", f"{_NTH}[班组]|班级"
 _COPY = (
-    "my|course|exercises?|notebooks?|solutions?|docs|hand|in|answers?|work|code|old|new|final|draft|"
-    "backup|copy|version|attempt|v|readme|notes|index|untitled|最终版?|副本|旧版?|新版?|练习"
+    "my|course|exercises?|notebooks?|solutions?|docs|hand.in|answers?|work|code|old|new|final|"
+    "draft|backup|copy|version|attempt|v|readme|notes|index|untitled"
 )
-_NUMERAL = r"(?<!\d)\d{1,2}(?!\d)|第?[一二三四五六七八九十]+(?=[周班组次])次?|第(?=\d)|次"
+_COPY_IN_CHINESE = "最终版?|副本|[新旧]版|练习"
 
 
 @dataclass(frozen=True)
@@ -46,24 +48,25 @@ def platform_label(name: str, notebooks: Sequence[str]) -> Label | None:
     return None
 
 
-def _words(pattern: str) -> str:
-    return rf"(?i)(?<![a-z])(?:{pattern})(?![a-z])|(?=[一-鿿])(?:{pattern})"
+def _any_of(english: str, chinese: str) -> str:
+    return rf"(?i)(?<![a-z])(?:{english})(?![a-z])|{chinese}"
 
 
 def personal_part(name: str, notebooks: Sequence[str] = ()) -> str:
-    """What is left of a name without the words that could be on anybody's file."""
+    """What is left of a name without the words and small numbers that could be on anybody's file."""
     titles = [re.sub(r"[\W_]+", r"[\\W_]*", each.lstrip("0123456789_")) for each in notebooks]
-    name = re.sub(_NUMERAL, " ", unicodedata.normalize("NFKC", name))
-    name = re.sub(_words("|".join([*filter(None, titles), _WORK, _CLASS, _COPY])), " ", name)
-    return " ".join(re.findall(r"[^\W_]+", name))
+    english = "|".join([*filter(None, titles), _WORK, _CLASS, _COPY])
+    chinese = "|".join([_WORK_IN_CHINESE, _CLASS_IN_CHINESE, _COPY_IN_CHINESE])
+    name = re.sub(_any_of(english, chinese), " ", unicodedata.normalize("NFKC", name))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<!\d)\d{1,2}(?!\d)", " ", name)))
 
 
 def names_a_group(name: str) -> bool:
-    """As in "week 2", "Class A", "第2周" and "2024级一班": a folder that holds many students."""
-    rest = re.sub(r"\d+级?|\b[A-Za-z]\b", "", personal_part(name)).strip()
-    is_chinese_class = re.search(r"[\d一二三四五六七八九十][)）]?班$", name)
-    return bool(is_chinese_class or (re.search(_words(f"{_WORK}|{_CLASS}"), name) and not rest))
+    """As in "week 2", "Class A", "第2周" and "计科2班": a folder that holds many students."""
+    words = _any_of(f"{_WORK}|{_CLASS}", f"{_WORK_IN_CHINESE}|{_CLASS_IN_CHINESE}")
+    rest = re.sub(r"(?<!\d)\d{3,4}(?!\d)级?|\b[A-Za-z]\b", "", personal_part(name)).strip()
+    return bool(re.search(rf"{_NTH}[)）]?班$", name) or (re.search(words, name) and not rest))
 
 
 def names_a_week(name: str) -> bool:
-    return names_a_group(name) and not re.search(_words(_CLASS), name)
+    return names_a_group(name) and not re.search(_any_of(_CLASS, "[班组]"), name)

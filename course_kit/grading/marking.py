@@ -39,9 +39,13 @@ def mark_notebook(
         other_results = run_steps(plan_steps(other), assignment, modules, watch)
         for exercise in (each for each in assignment.exercises if each.answer in tries):
             mark = _mark(exercise, other, other_results)
-            if progress(mark) > progress(marks[exercise.name]):
-                marks[exercise.name], number = mark, other.cells_of(exercise.answer)[0].number
+            number = other.cells_of(exercise.answer)[0].number
+            if mark.points > marks[exercise.name].points:
+                marks[exercise.name] = mark
                 notices.append(f"The answer to {exercise.name} was taken from cell {number}.")
+            elif marks[exercise.name].status is Status.NOT_ATTEMPTED:
+                note = f"Cell {number} may be meant as the answer, and does not pass either."
+                marks[exercise.name] = replace(marks[exercise.name], note=note)
     written = [_written(part, match) for part in assignment.parts if part.for_teacher]
     return Sheet(
         assignment.name, list(marks.values()), written, _remarks(results), " ".join(notices)
@@ -53,10 +57,10 @@ def unmarked(assignment: Assignment, status: Status, note: str) -> Sheet:
     written = [
         Written(part.grade_id, "", part.points) for part in assignment.parts if part.for_teacher
     ]
-    return Sheet(assignment.name, marks, written)
+    return Sheet(assignment.name, marks or [Mark("", status, 0, 0, note)], written)
 
 
-def progress(mark: Mark) -> tuple[bool, float, bool]:
+def _progress(mark: Mark) -> tuple[bool, float, bool]:
     return mark.status is Status.PASSED, mark.points, mark.status is not Status.NOT_ATTEMPTED
 
 
@@ -70,7 +74,7 @@ def best_marks(sheets: list[Sheet]) -> list[tuple[int, Mark]]:
         for mark in sheet.marks:
             if sheet is sheets[-1] or mark.exercise in tried or mark.status is Status.PASSED:
                 tried.setdefault(mark.exercise, []).insert(0, (position, mark))
-    return [max(pairs, key=lambda pair: progress(pair[1])) for pairs in tried.values()]
+    return [max(pairs, key=lambda pair: _progress(pair[1])) for pairs in tried.values()]
 
 
 def combined(sheets: list[Sheet]) -> Sheet:

@@ -72,9 +72,12 @@ def _files(notebooks: list[Notebook], folder: Path) -> dict[str, bytes]:
                 {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
             )
         files[notebook.path.name] = json.dumps(redact_all(saved, keys), indent=1).encode("ascii")
-    sources = [cell.source for notebook in notebooks for cell in notebook.cells]
+    sources = [cell.source for notebook in notebooks for cell in notebook.cells if cell.is_code]
     for source in sources:  # which grows, since one module may import another
-        for line in re.findall(r"(?m)(?:\b(?:import|from)\b|import_module|^%run).*", source):
+        for line in re.findall(
+            r"(?m)(?:^|;)[ \t]*(?:import|from(?= \w+ import)|%run) ([\w, ]+?)(?= import|[^\w, ]|$)",
+            source,
+        ):
             for module in (folder / f"{word}.py" for word in re.findall(r"\w{1,100}", line)):
                 if module.name not in files and module.is_file() and not module.is_symlink():
                     sources.append(module.read_bytes().decode("latin-1"))  # which keeps every byte

@@ -41,7 +41,9 @@ def plan_steps(match: Match) -> list[Step]:
         elif part not in set_up:
             steps.append(Step(part.source, part.names, part))
     steps = _with_helpers_in_time(steps + added[None], _is_intact(match))
-    while steps[-1].role is not Role.TEST:  # what follows the last test can change no mark
+    while (
+        steps and steps[-1].role is not Role.TEST
+    ):  # what follows the last test can change no mark
         steps.pop()
     return steps
 

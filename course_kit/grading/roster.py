@@ -72,8 +72,8 @@ class Roster:
             return told
         digits = re.findall(r"[A-Za-z]?\d{3,}[A-Za-z]?|\d{3,}", sender.name)
         by_number = find("number", *map(_key, [sender.number, sender.name, *digits]))
-        letters = re.sub(r"\d+", " ", sender.name)
-        by_name = find("name", _key(sender.name)) or find("name", _key(personal_part(letters)))
+        letters = re.sub(r"\d+", " ", personal_part(sender.name))
+        by_name = find("name", _key(sender.name)) or find("name", _key(letters))
         by_id = find(sender.platform, sender.id)
         # Moodle's ids last for one assignment, so the name must agree, if there is one.
         if by_id and (sender.platform == "canvas" or sender.is_anonymous or by_id[0] in by_name):

@@ -18,9 +18,11 @@ def second_tries(match: Match, answer: Part) -> list[Cell]:
     for cell in match.cells:
         part = match.parts.get(cell)
         above = part if part in rivals else above
-        if not cell.is_code and not (part and cell.source.strip() == part.handed_out.strip()):
-            fenced = re.findall(r"(?ms)^```\w*\n(.*?)^```", cell.source)
-            cell, part = replace(cell, is_code=True, source="\n".join(fenced) or cell.source), None
+        given = part.handed_out.strip() if part and part.role is Role.TEXT else ""
+        if not cell.is_code and given in cell.source:  # a statement may show code of its own
+            typed = cell.source.replace(given, "")
+            fenced = re.findall(r"(?ms)^```\w*\n(.*?)^```", typed)
+            cell, part = replace(cell, is_code=True, source="\n".join(fenced) or typed), None
         elif cell.number < max((own.number for own in match.cells_of(answer)), default=0):
             continue  # a draft that the answer has replaced
         is_whole = cell.names.defined & asked and is_python(cell.source)

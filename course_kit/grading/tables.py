@@ -32,7 +32,7 @@ def gradebook_csv(
 ) -> bytes:
     rows: list[Row] = []
     for name, sheets in gradebook.items():
-        points = {sheet.notebook: sheet.points for sheet in sheets if sheet.marks[0].exercise}
+        points = {sheet.notebook: sheet.points for sheet in sheets if sheet.notebook in notebooks}
         total, most = sum(points.values()), sum(sheet.max_points for sheet in sheets)
         percent = round(100 * total / most, 1) if most else 0
         student, person = students[name], students[name].person
@@ -53,7 +53,7 @@ def file_problems(gradebook: Gradebook, student: str) -> list[str]:
     """What the teacher may want to take up with this student."""
     problems = []
     for sheet in gradebook[student]:
-        if sheet.marks[0].status in (Status.MISSING, Status.UNREADABLE):
+        if sheet.marks and sheet.marks[0].status in (Status.MISSING, Status.UNREADABLE):
             problems.append(sheet.marks[0].note)
         if sheet.notice:
             problems.append(sheet.notice)

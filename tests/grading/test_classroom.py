@@ -137,7 +137,7 @@ def test_the_report_gives_pass_rates_and_the_commonest_mistake_first(run):
 
 
 def test_progress_is_shown_and_submissions_are_unchanged(run):
-    assert "[3/3]" in run.printed
+    assert "[4/4]" in run.printed
     assert contents(run.folder) == run.before
     with pytest.raises(CourseError, match="never changed"):
         graded(run.folder, run.folder / "out")

@@ -59,6 +59,7 @@ def owners(path):
         (["第2周/一班/王芳/a.ipynb", "第2周/二班/李雷/a.ipynb"], {"王芳": 1, "李雷": 1}),
         (["一班/王芳/a.ipynb", "计科2班/王芳/a.ipynb"], {"王芳 (一班)": 1, "王芳 (计科2班)": 1}),
         (["week 1/ann/a.ipynb", "week 2/ann/b.ipynb"], {"ann": 2}),
+        (["周新/a.ipynb", "2031007_hw2/a.ipynb"], {"周新": 1, "2031007_hw2": 1}),
         (["Week 2/ann/a.ipynb"], {"ann": 1}),
         (["Class A/ann.ipynb", "Class A/bo.ipynb", "Class B/cy.pdf"], {"ann": 1, "bo": 1, "cy": 0}),
         (["Mon/ann/a.ipynb", "Mon/bo/a.ipynb", "Tue/cy/a.ipynb"], {"ann": 1, "bo": 1, "cy": 1}),
