@@ -7,6 +7,7 @@ browser, since only there is it known how tall each one is.
 import base64
 import hashlib
 import html
+import math
 import mimetypes
 import re
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ from .files import CourseError, course_root, write_whole
 from .notebooks import read_notebook
 
 _LONG_CELL = 16  # lines; a longer cell may go on to the next slide between two definitions
+_TALLEST_CODE = 24  # lines; a longer definition is cut into equal parts
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,10 @@ def _blocks(cell: Any, lesson: Path) -> Iterator[_Block]:
     elif cell.cell_type == "code" and cell.source.strip():
         is_long = len(cell.source.splitlines()) > _LONG_CELL
         parts = re.split(r"\n{3}(?=\S)", cell.source) if is_long else [cell.source]
-        yield from (_Block("code", _highlighted(part, "python")) for part in parts)
+        for lines in (part.splitlines() for part in parts if part):
+            size = math.ceil(len(lines) / math.ceil(len(lines) / _TALLEST_CODE))
+            for start in range(0, len(lines), size):
+                yield _Block("code", _highlighted("\n".join(lines[start : start + size]), "python"))
         yield from (_Block("output", shown) for shown in map(_output, cell.outputs) if shown)
 
 
@@ -157,7 +162,8 @@ def _highlighted(code: str, language: str, _attributes: str = "") -> str:
 def _output(output: Any) -> str:
     data = output.get("data", {})
     if "text/html" in data:
-        return f'<div class="picture">{data["text/html"]}</div>'
+        still = data["text/html"].replace(f"<p><small>{STAND_IN}</small></p>", "")
+        return f'<div class="picture">{still}</div>'
     if "image/png" in data:
         return f'<img alt="A chart" src="data:image/png;base64,{data["image/png"].strip()}">'
     text = output.get("text") or data.get("text/plain", "")

@@ -38,8 +38,12 @@ def panel(picture: Callable[[], Picture], *columns: Sequence[Any]) -> Any:
     import ipywidgets
 
     class Panel(ipywidgets.VBox):  # type: ignore[misc]
-        def __repr__(self) -> str:  # what a reader sees where there is no kernel
+        # These two give what a reader sees where there is no kernel.
+        def __repr__(self) -> str:
             return STAND_IN
+
+        def _repr_html_(self) -> str:
+            return f"{canvas.value}<p><small>{STAND_IN}</small></p>"
 
     canvas = ipywidgets.HTML(layout={"width": "98%"})
 

@@ -78,8 +78,11 @@ def _one_plan(
         drawing.text(x + 8, y + 56, wrap(outcome.text, 30, 1)[0], bold=True)
     right = max(x for x, _ in places.values()) + _BOX_WIDTH + 36
     bottom = max(y for _, y in places.values()) + _BOX_HEIGHT + 14
-    end = _timeline(drawing, outcomes, seconds, right)
-    return drawing.picture(right + 300, max(bottom, end), "\n".join([title, *lines]))
+    left, top = (
+        (right, 0.0) if right < 800 else (14.0, bottom)
+    )  # below, if it would make it too wide
+    end = _timeline(drawing, outcomes, seconds, left, top)
+    return drawing.picture(max(right, left + 300), max(bottom, end), "\n".join([title, *lines]))
 
 
 def _layout(needs: dict[int, list[int]]) -> dict[int, tuple[float, float]]:
@@ -99,17 +102,19 @@ def _layout(needs: dict[int, list[int]]) -> dict[int, tuple[float, float]]:
     }
 
 
-def _timeline(drawing: Drawing, outcomes: list[_Outcome], seconds: float, left: float) -> float:
-    drawing.text(left, 22, "When each step ran", bold=True)
+def _timeline(
+    drawing: Drawing, outcomes: list[_Outcome], seconds: float, left: float, top: float
+) -> float:
+    drawing.text(left, top + 22, "When each step ran", bold=True)
     scale, start = 230 / seconds, left + 52
     for row, outcome in enumerate(outcomes):
-        y = 36 + 24 * row
+        y = top + 36 + 24 * row
         drawing.text(left, y + 13, f"step {row + 1}")
         for began, ended, worked in outcome.tries:
             width = max(2, (ended - began) * scale)
             drawing.box(start + began * scale, y, width, 17, "tool" if worked else "bad")
             drawing.text(start + began * scale + width / 2, y + 13, "" if worked else "✗", "middle")
-    y = 40 + 24 * len(outcomes)
+    y = top + 40 + 24 * len(outcomes)
     drawing.path(f"M{start} {y + 4}v-4h230v4")
     drawing.text(start, y + 17, "0", "middle")
     drawing.text(

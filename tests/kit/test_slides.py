@@ -110,3 +110,11 @@ def test_the_command_makes_a_self_contained_deck_for_each_lesson():
         page = path.read_text(encoding="utf-8")
         assert set(re.findall(r' src="(.{5})', page)) <= {"data:"}
         assert "<link" not in page
+
+
+def test_a_widgets_slide_shows_its_still_picture(tmp_path):
+    (deck,) = (path for path in write_decks(tmp_path) if path.name.startswith("09"))
+    after_the_cell = (
+        deck.read_text(encoding="utf-8").rpartition("tree_lab")[2].partition("</div>")[2]
+    )
+    assert after_the_cell.lstrip().startswith('<div class="output"><div class="picture">')

@@ -7,6 +7,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from playwright.sync_api import expect
 
 from course_kit.slides import write_decks
+from course_lib import MockLLM
+from course_lib.agents import tree_of_thoughts
+from course_lib.views import tree_picture
 
 BLOCKS = ".flow > div:not([data-continued])"
 OVERFLOWING = """() => slides.slice(1).flatMap((slide, n) => {
@@ -15,6 +18,17 @@ OVERFLOWING = """() => slides.slice(1).flatMap((slide, n) => {
     const body = slide.querySelector(".body");
     const fits = body.scrollHeight <= body.clientHeight && body.scrollWidth <= body.clientWidth;
     return fits ? [] : [n + 2];
+})"""
+# A drawing's text is 12 px in its own units.
+HARD_TO_READ = """() => slides.slice(1).flatMap((slide, n) => {
+    show(n + 1);
+    const body = slide.querySelector(".body");
+    const sizes = [...body.querySelectorAll("*")].flatMap((each) => {
+        if (each.tagName === "IMG") return [12 * each.getBoundingClientRect().width / each.naturalWidth];
+        const hasText = [...each.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
+        return hasText ? [parseFloat(getComputedStyle(each).fontSize) * each.currentCSSZoom] : [];
+    });
+    return sizes.length && Math.min(...sizes) >= 13 ? [] : [[n + 2, Math.min(...sizes)]];
 })"""
 
 
@@ -35,6 +49,7 @@ def test_every_block_of_every_lesson_is_on_a_slide_that_fits(page, tmp_path):
         blocks = sum(source.count(f'<div class="{kind}">') for kind in kinds)
         assert page.locator(BLOCKS).count() == blocks > 0, deck.name
         assert page.evaluate(OVERFLOWING) == [], deck.name
+        assert page.evaluate(HARD_TO_READ) == [], deck.name
     assert complaints == []
 
 
@@ -56,8 +71,8 @@ def test_keys_turn_the_slides_and_a_prediction_is_not_given_away(page):
     expect(page.get_by_text("spoiler")).to_be_visible()
 
 
-def test_a_cell_too_tall_for_any_slide_scrolls(page):
-    open_deck(page, new_code_cell("x = 1\n" * 100 + "the_end"))
+def test_a_block_too_tall_for_any_slide_scrolls(page):
+    open_deck(page, new_markdown_cell("```\n" + "x = 1\n" * 100 + "the_end\n```"))
     assert page.evaluate(OVERFLOWING) == [2]
     page.locator(".body").hover()
     page.mouse.wheel(0, 10_000)
@@ -71,3 +86,11 @@ def test_a_long_table_goes_on_under_its_column_names(page):
     assert page.evaluate(OVERFLOWING) == []
     assert page.locator("td").all_text_contents() == [str(n) for n in range(70)]
     assert page.locator("th").count() == page.locator(".flow").count() > 1
+
+
+def test_a_tall_drawing_is_cut_and_not_shrunk_and_no_slide_is_only_a_title(page):
+    tree = tree_picture(tree_of_thoughts("Make 24 from 4 9 10 13.", MockLLM(judge_noise=1)))
+    shown = new_output("display_data", {"text/html": tree.html})
+    open_deck(page, new_markdown_cell("## Empty\n\n## Tree"), new_code_cell("t", outputs=[shown]))
+    assert page.evaluate(OVERFLOWING) == page.evaluate(HARD_TO_READ) == []
+    assert page.locator(".flow img").count() > 1
