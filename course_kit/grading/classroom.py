@@ -19,7 +19,7 @@ from .marking import combined, mark_notebook, unmarked
 from .marks import Gradebook, Mark, Sheet, Status, shown
 from .output import Record, check_same_assignment, was_written, write_results
 from .pages import feedback_zips, pages
-from .process import Watch
+from .process import Watch, watching_many
 from .reading import Unreadable, read_cells
 from .resume import SOLUTIONS_FILE, key_of, save_sheet, saved_sheets
 from .roster import read_roster
@@ -65,7 +65,8 @@ def grade(
         record = Record.of([a.name for a in assigned if a not in rare], pile.students)
         check_same_assignment(out, record)
         out.mkdir(parents=True, exist_ok=True)
-        marked, faults = _mark_all(assigned, pile.students, handed_in, out, Watch(seconds), jobs)
+        with watching_many(seconds) as watch:
+            marked, faults = _mark_all(assigned, pile.students, handed_in, out, watch, jobs)
     in_use = {assignment: _versions_in_use(assignment, handed_in) for assignment in assigned}
     gradebook = {
         name: _sheets_of(pile.students[name], each, in_use, marked)

@@ -11,12 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from course_lib._support.process import Child
 
 from ..files import CourseError
+from .forking import Copy, Templates
 from .messages import Ending, Request, Result
 from .reading import MB
 
@@ -34,7 +36,7 @@ _ENVIRONMENT = {
 }
 _START = (
     "import sys; sys.path.append(sys.argv[1]); "
-    "from course_kit.grading.worker import serve; serve(*sys.argv[2:])"
+    "from course_kit.grading.worker import main; main(*sys.argv[2:])"
 )
 
 
@@ -42,10 +44,25 @@ _START = (
 class Watch:
     seconds: float  # for each cell
     cancelled: threading.Event = field(default_factory=threading.Event)
+    templates: Templates | None = None  # for many notebooks, on Linux
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise Cancelled
+
+
+@contextmanager
+def watching_many(seconds: float) -> Iterator[Watch]:
+    templates = Templates()
+    try:
+        yield Watch(seconds, templates=templates if sys.platform == "linux" else None)
+    finally:
+        templates.end()
+
+
+class _CopiedChild(Child):
+    def __init__(self, copy: Any, folder: Path) -> None:
+        self.watch(copy, folder)
 
 
 class Lost(Exception):
@@ -135,11 +152,8 @@ def started_worker(files: dict[str, bytes], lessons: list[str], watch: Watch) ->
         for path, content in (files | {".env": b""}).items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
-        installed_in, longest_life = Path(__file__).parents[2], max(600, 30 * watch.seconds)
-        command = [sys.executable, "-P", "-c", _START, installed_in, str(longest_life), *lessons]
-        with log.open("wb") as errors:
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
-            worker = Worker(Child(command, folder, _ENVIRONMENT, **pipes), watch)
+        arguments = [str(max(600, 30 * watch.seconds)), *lessons]  # the first is its longest life
+        worker = Worker(_start(folder, arguments, log, watch), watch)
         try:
             try:
                 worker.wait(_START_SECONDS)
@@ -149,3 +163,15 @@ def started_worker(files: dict[str, bytes], lessons: list[str], watch: Watch) ->
             yield worker
         finally:
             worker.end()
+
+
+def _start(folder: Path, arguments: list[str], log: Path, watch: Watch) -> Child:
+    start = [sys.executable, "-P", "-c", _START, Path(__file__).parents[2]]
+    with log.open("wb") as errors:
+        if pool := watch.templates:
+            with suppress(OSError, psutil.Error):  # a new Python can then say what is wrong
+                return _CopiedChild(
+                    Copy(pool.take(start, _ENVIRONMENT), pool, folder, arguments), folder
+                )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
+        return Child([*start, "serves", *arguments], folder, _ENVIRONMENT, **pipes)

@@ -6,15 +6,54 @@ import json
 import os
 import queue
 import signal
+import socket
 import sys
+import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import IO
 
+from course_lib._support.process import HOMES
+from course_lib.tools import Tool
+
 from .execution import Session
 from .messages import Ending, Request, Result
+
+
+def main(role: str, *arguments: str) -> None:
+    (serve if role == "serves" else make_copies)(*arguments)
+
+
+def make_copies(channel_number: str) -> None:
+    """Be a template: see forking.py."""
+    channel = socket.socket(fileno=int(channel_number))
+    Tool.of(_load_checks).schema()  # which imports pydantic, as nearly every check would
+    while (received := socket.recv_fds(channel, 65536, 2))[0]:
+        (folder, longest_life, *lessons), pipes = json.loads(received[0]), received[1]
+        _load_checks(lessons)
+        if (copy := os.fork()) == 0:
+            channel.close()
+            os.setsid()
+            os.chdir(folder)
+            os.environ.update(dict.fromkeys(HOMES, folder))
+            tempfile.tempdir = None
+            for descriptor, pipe in enumerate(pipes):
+                os.dup2(pipe, descriptor)
+                os.close(pipe)
+            serve(longest_life, *lessons)
+        for pipe in pipes:
+            os.close(pipe)
+        channel.send(b"%d" % copy)
+        channel.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1]))
+
+
+def _load_checks(lessons: Sequence[str]) -> None:
+    for lesson in lessons:
+        with suppress(ModuleNotFoundError):
+            importlib.import_module(f"course_kit.checks.lesson{lesson}")
 
 
 def serve(longest_life: str, *lessons: str) -> None:
@@ -23,9 +62,7 @@ def serve(longest_life: str, *lessons: str) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):
         os.dup2(nowhere, descriptor)
-    for lesson in lessons:  # before any student's code, so that the guard sees them unchanged
-        with suppress(ModuleNotFoundError):
-            importlib.import_module(f"course_kit.checks.lesson{lesson}")
+    _load_checks(lessons)  # before any student's code, so that the guard sees them unchanged
     sys.path.append(str(Path.cwd()))
     session, own_id = Session(), os.getpid()
     os.dup2(nowhere, 2)  # until here, a broken installation can still explain itself

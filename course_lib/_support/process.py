@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 MB = 1024 * 1024
+HOMES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 _PAUSE = 0.05  # seconds between two looks at the process
 _FLOOD_SAMPLE = 2000  # bytes: enough of a flood to see what it was
 # A list of what may pass, since no list of what to remove could name every key.
@@ -38,11 +39,9 @@ class Child:
     """A process with a folder for its home, and whatever processes it starts."""
 
     def __init__(self, command: list[Any], folder: Path, env: dict[str, str], **pipes: Any) -> None:
-        import psutil  # only now: a browser has none
-
         env = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-            **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], str(folder)),
+            **dict.fromkeys(HOMES, str(folder)),
             "OPENBLAS_NUM_THREADS": "1",  # or numpy reserves memory for every core
             "PYTHONHASHSEED": "0",  # so that the same code gives the same result every time
             "PYTHONUSERBASE": site.getuserbase(),  # where `pip install --user` puts packages
@@ -52,9 +51,15 @@ class Child:
         # A new session makes it a process group, which can be ended as one.
         # On Windows the flag does a like job: it keeps the user's Ctrl-C from reaching the process.
         apart = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
-        self.process = subprocess.Popen(
+        process = subprocess.Popen(
             command, cwd=folder, env=env, start_new_session=True, creationflags=apart, **pipes
         )
+        self.watch(process, folder)
+
+    def watch(self, process: "subprocess.Popen[bytes]", folder: Path) -> None:
+        import psutil  # only now: a browser has none
+
+        self.process = process
         self._folder, self._gone = folder, suppress(psutil.Error)  # any of them may have ended
         self.watched = psutil.Process(self.process.pid)
         self._family = {self.watched}

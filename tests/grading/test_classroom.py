@@ -8,6 +8,7 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from grading.making import (
     MIXED,
@@ -27,6 +28,7 @@ from grading.making import (
 
 from course_kit.files import CourseError
 from course_kit.grading import resume
+from course_kit.grading.classroom import grade
 from course_kit.grading.edition import load_edition
 from course_kit.grading.reading import MAX_NOTEBOOK_BYTES
 
@@ -218,3 +220,24 @@ def test_an_interrupted_run_resumes(tmp_path, handout, regrade):
     assert json.loads((tmp_path / "out" / "progress.jsonl").read_bytes())["format"] == 1
     gate.touch()
     assert regrade() == (["8", "8"], 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a worker copied")
+def test_one_student_leaves_nothing_behind_for_the_next(tmp_path, edition, handout, monkeypatch):
+    monkeypatch.setenv("LLM_API_KEY", "sk-the-teachers")
+    clean = """import course_lib, os, pathlib, tempfile
+assert not hasattr(course_lib, "left") and not os.path.exists("left")
+assert b"teachers" not in pathlib.Path("/proc/self/environ").read_bytes()
+assert os.getcwd() == tempfile.gettempdir() == os.environ["HOME"] and os.getpgrp() == os.getpid()
+course_lib.left = open("left", "w")
+answer = 5
+"""
+    tries = [clean, clean, "import os; os._exit(7)", clean, "while True: pass", clean]
+    for number, source in enumerate(tries):
+        save(answered(handout, q3=f"{source}\n# {number}"), tmp_path / "class" / f"s{number}.ipynb")
+    before = set(psutil.Process().children())
+    grade(tmp_path / "class", tmp_path / "out", edition, 1, 1)
+    rows = [row for row in table(tmp_path / "out" / "grades.csv") if row["exercise"] == "q3"]
+    assert [row["points"] for row in rows] == ["2.5", "2.5", "0", "2.5", "0", "2.5"]
+    assert "status 7" in rows[2]["note"] and "timed out" in rows[4]["note"]
+    assert set(psutil.Process().children()) <= before
