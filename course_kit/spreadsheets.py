@@ -42,7 +42,7 @@ class Table:
     def number(self, line: int, column: int) -> float | None:
         """A small number, such as a mark, with either decimal sign. None for an empty cell."""
         text = unicodedata.normalize("NFKC", cell_text(self.rows[line], column)).replace("−", "-")
-        if text and not re.fullmatch(r"[-+]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)", text):
+        if text and not re.fullmatch(r"[-+]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)(?:E[-+]0\d)?", text):
             where = f"line {line} has {text[:40]!r} under {self.header[column]}"
             raise fault(self.path, f"{where}, which is not a number.")
         return float(text.replace(",", ".")) if text else None

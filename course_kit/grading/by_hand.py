@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..spreadsheets import cell_text, csv_bytes, fault, read_table
+from ..spreadsheets import cell_text, csv_bytes, fault, plain_names, read_table
 from .marks import Gradebook, Mark, Sheet, Status, Written, printable, shown
 from .roster import Person, Roster
 from .students import Student
@@ -37,6 +37,7 @@ class HandMarks:
     entries: dict[tuple[str, str], Entry]  # by student and exercise
     most: dict[str, float]  # for questions that the notebook gives no points
     warnings: list[str]
+    is_all_read: bool = False  # whether DIR/marks.csv can be written again with nothing lost
 
 
 def exercise_names(gradebook: Gradebook) -> dict[tuple[str, str], str]:
@@ -52,20 +53,23 @@ def read_marks(
 ) -> HandMarks:
     marks, names = HandMarks({}, {}, []), exercise_names(gradebook)
     known = {
-        spelling.casefold(): name
+        plain_names([spelling])[0]: name
         for (book, short), name in names.items()
         for spelling in (name, f"{book}/{short}")
     }
-    if kept and not (given and given.exists() and given.samefile(kept)):
-        _add_sheet(marks, kept, known, students, is_kept=True)
-    if given:
+    is_one_file = bool(kept and given and given.exists() and given.samefile(kept))
+    if kept:
+        marks.is_all_read = _add_sheet(marks, kept, known, students, is_kept=not is_one_file)
+    if given and not is_one_file:
         _add_sheet(marks, given, known, students, is_kept=False)
     return marks
 
 
 def _add_sheet(
     marks: HandMarks, path: Path, known: dict[str, str], students: dict[str, Student], is_kept: bool
-) -> None:
+) -> bool:
+    """Returns whether it had no column but ours. A kept sheet may name a student who has gone."""
+
     def is_header(names: list[str]) -> bool:
         return all(set(_COLUMNS[each]) & set(names) for each in ("student", "exercise", "points"))
 
@@ -82,7 +86,7 @@ def _add_sheet(
         entry = Entry(
             points, printable(cell_text(row, at["comment"])), cell_text(row, at["version"])
         )
-        name = known.get(exercise.casefold())
+        name = known.get(plain_names([exercise])[0])
         if out_of and name and most.setdefault(name, out_of) != out_of:
             raise fault(path, f"line {line} gives {name} another max_points than an earlier line.")
         if points is None and not entry.comment:
@@ -109,6 +113,7 @@ def _add_sheet(
             raise fault(path, f"line {line} has points below 0.")
         marks.entries[key] = entry
     marks.most |= most
+    return len(table.header) == sum(column is not None for column in at.values())
 
 
 def with_hand_marks(gradebook: Gradebook, marks: HandMarks) -> Gradebook:

@@ -257,7 +257,8 @@ def _publish(
     versions = [version for each in in_use.values() for version in each]
     zips = feedback_zips(gradebook, students)
     results = chain(tables.items(), pages(gradebook, students, versions, warnings), zips)
-    for kept in write_results(out, results, record):
+    taken_in = [by_hand.FILE_NAME] * hand_marks.is_all_read
+    for kept in write_results(out, results, record, taken_in):
         print(f"A file had been edited since the last run, and was kept as {kept}")
     for student in gradebook:
         for problem in file_problems(gradebook, student):

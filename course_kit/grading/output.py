@@ -67,9 +67,12 @@ def was_written(out: Path, name: str) -> bool:
     return name in _read_manifest(out).get("files", {}) and (out / name).is_file()
 
 
-def write_results(out: Path, files: Iterable[tuple[str, bytes]], record: Record) -> list[Path]:
-    """Returns the names under which edited files were kept."""
+def write_results(
+    out: Path, files: Iterable[tuple[str, bytes]], record: Record, taken_in: list[str]
+) -> list[Path]:
+    """Returns the names under which edited files were kept. Those `taken_in` need no keeping."""
     before, written, kept = _read_manifest(out).get("files", {}), {}, []
+    before |= {name: _checksum((out / name).read_bytes()) for name in taken_in}
     try:
         for name, content in files:
             kept += _write(out / name, content, before.get(name))

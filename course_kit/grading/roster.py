@@ -140,7 +140,7 @@ def people_in(table: Table) -> list[Person]:
         if re.fullmatch(r"\d[.,]\d+E\+\d+", its_number, re.IGNORECASE):
             problem = f"line {line} has the student number {its_number}, which has lost digits."
             raise fault(table.path, f"{problem} Format that column as text, or give the .xlsx.")
-        if not ids or not (called.strip() or its_number):
+        if not ids or not _key(called + its_number):
             continue  # such as Canvas's row of Points Possible
         aliases = tuple(re.split("[;；]", cell_text(row, alias)))
         called = called.strip() or its_number

@@ -106,6 +106,7 @@ def test_a_term(tmp_path, monkeypatch):
         most[week] += ESSAY_POINTS
         for again in (run(*grade, "--marks", f"{week}/marks.csv"), run(*grade)):
             assert again.count("\n[") + 1 == again.count("already graded")
+        assert not list(Path(week).glob("*.edited*"))
 
     points = {key: sum(marks.values()) for key, marks in earned.items()}
     run("gradebook", *WEEKS, "--out", "term.csv")
