@@ -1,6 +1,8 @@
 """What every lesson owes a reader who has no kernel."""
 
 import re
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -62,3 +64,11 @@ def test_the_seeded_searches_show_what_lesson_09_says_they_do():
     """The mock's dice depend on the prompt, so a reworded prompt can undo a demonstration."""
     perfect, random = map(int, re.findall(r"(\d+) of 20", shown_by("09", "for noise in")))
     assert random < 15 < perfect
+
+
+def test_lesson_12s_program_holds_a_conversation():
+    folder = ROOT / "notebooks" / "my_agent"
+    typed = "When is recycling collected?\nWho fitted the boiler?\n\n"
+    command = [sys.executable, folder / "ask.py", folder / "notes"]
+    said = subprocess.run(command, input=typed, capture_output=True, text=True).stdout
+    assert "Friday. (source: home/bins.txt)" in said and "Sons. (source: home/boiler.md)" in said

@@ -21,6 +21,7 @@ _MODULES = {
     "09": "tree_search",
     "10": "combining",
 }
+_NOT_METHODS = ("lesson12",)  # its agents are examples, and stay in their own module
 
 
 def exported_modules(root: Path) -> dict[Path, str]:
@@ -40,7 +41,8 @@ def exported_modules(root: Path) -> dict[Path, str]:
             if name in homes:
                 raise CourseError(f"{name} is exported twice: by {homes[name]} and {path.name}.")
             homes[name] = path.name
-            if "agent" in map(ast.unparse, getattr(node, "decorator_list", [])):
+            is_agent = "agent" in map(ast.unparse, getattr(node, "decorator_list", []))
+            if is_agent and module not in _NOT_METHODS:
                 agents.setdefault(module, []).append(name)
         imports = _imports(_free_names(body), [cell.source for cell in cells], path)
         header = (

@@ -3,6 +3,8 @@
 from random import Random
 from typing import Any
 
+import jsonschema  # noqa: F401  (it is slow to import, and must not count in a check's time)
+
 from course_lib import Run
 from course_lib.tools import Toolbox
 

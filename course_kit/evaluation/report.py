@@ -1,6 +1,6 @@
 """A finished comparison, as a table, a plot and files."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 from course_lib import Run
@@ -151,7 +151,8 @@ def write_report(comparison: Comparison, folder: Path) -> None:
         by_task[outcome.task].append(outcome)
 
     def traces(task: str) -> dict[str, Run]:
-        return read_traces(comparison.folder or folder, task)
+        runs = read_traces(comparison.folder or folder, task)
+        return {method: replace(run, model=comparison.model) for method, run in runs.items()}
 
     page = templates("course_kit").get_template("comparison.html")
     html = page.render(comparison=comparison, by_task=by_task, meanings=STOP_REASONS, traces=traces)

@@ -6,7 +6,22 @@ The lesson explains this code, and is the place to change it.
 import re
 
 from course_lib import Run
+from course_lib.agents import react
 from course_lib.agents.lesson02 import turns
+from course_lib.agents.plan_solve import after, ask
+from course_lib.llm import LLM
+from course_lib.runtime import Stop, agent
+from course_lib.tools import Toolbox
+from course_lib.tools.search import COMMON_WORDS
+
+
+@agent
+def search_once(task: str, llm: LLM, tools: Toolbox) -> str:
+    """One search, and one call."""
+    passages = tools.call("search_files", task)
+    prompt = "Answer from the passages alone. Reply with `Answer:` and a short answer."
+    return after("Answer:", ask(llm, prompt, f"Question: {task}\n\n{passages}"))
+
 
 FILES_EXAMPLE = turns(
     "Question: When does the shop that made my canoe open?",
@@ -18,11 +33,24 @@ FILES_EXAMPLE = turns(
 )
 
 
+@agent
+def keep_searching(task: str, llm: LLM, tools: Toolbox) -> str:
+    """ReAct over the files."""
+    run = react(task, llm, tools, examples=FILES_EXAMPLE)
+    if run.answer is None:
+        raise Stop(run.stop_reason)
+    return run.answer
+
+
+def key_words(text: str) -> set[str]:
+    """Numbers, Chinese characters, and English words other than "the" and its like."""
+    return set(re.findall(r"[a-z]+|\d+|[一-鿿]", COMMON_WORDS.sub(" ", text.lower())))
+
+
 def with_source(run: Run) -> str:
     """The run's answer, and the file that it most likely came from."""
     answer = (run.answer or "").partition("(source")[0].strip()
-    words = set(re.findall(r"[a-z0-9]+|[一-鿿]", answer.lower()))
     passages = [p for call in run.of_kind("tool") for p in call.text.split("File: ")[1:]]
-    scores = {p: sum(word in p.lower() for word in words) for p in passages}
+    scores = {p: len(key_words(answer) & key_words(p)) for p in passages}
     best = max(scores, key=scores.__getitem__) if any(scores.values()) else "none"
     return f"{answer or run.stop_reason} (source: {best.splitlines()[0]})"

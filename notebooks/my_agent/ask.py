@@ -3,12 +3,11 @@
 import sys
 
 from course_lib import Run, get_llm
-from course_lib.agents import react
-from course_lib.agents.lesson12 import FILES_EXAMPLE, with_source
+from course_lib.agents.lesson12 import search_once, with_source
 from course_lib.tools import folder_tools
 
 llm, tools = get_llm(), folder_tools(sys.argv[1] if sys.argv[1:] else input("Which folder? "))
 runs: list[Run] = []
 while question := input("Ask, or press Enter to stop: ").strip():
-    runs.append(react(question, llm, tools, examples=FILES_EXAMPLE, history=runs))
-    print(with_source(runs[-1]))
+    runs.append(run := search_once(question, llm, tools, history=runs))
+    print(with_source(run) if run.answer else run)
