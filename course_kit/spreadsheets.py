@@ -36,7 +36,7 @@ class Table:
         """The position of the first of these names that is a column's."""
         name = next((name for name in names if name in self.names), None)
         if name and self.names.count(name) > 1:
-            raise fault(self.path, f"two columns are named {name!r}. Rename one.")
+            raise fault(self.path, f"two columns are named {name!r}. Join them, or rename one.")
         return self.names.index(name) if name else None
 
     def number(self, line: int, column: int) -> float | None:
@@ -156,7 +156,10 @@ def _from_workbook(path: Path, content: bytes, is_header: IsHeader) -> Table | N
             if name not in tables and is_header(plain_names(header)):
                 tables[name] = Table(path, header, dict(enumerate(rows[above:], above + 1)))
     if len(tables) > 1:
-        raise fault(path, f"the sheets {', '.join(tables)} each hold a table. Save the one to use.")
+        raise fault(
+            path,
+            f"the sheets {', '.join(tables)} each hold a table. Put the rows to use in a file of one sheet.",
+        )
     return next(iter(tables.values()), None)
 
 

@@ -104,7 +104,7 @@ def test_you_are_the_model():
         ),
         (lambda: views.tree_lab(agents.tree_of_thoughts, "4 9 10 13"), "Cards", "-4 9 10 13", "four whole numbers"),
         (lambda: views.tree_lab(agents.tree_of_thoughts, "4 9 10 13"), "Cards", "1 1 1 1", "cannot make 24"),
-        (lambda: views.tree_lab(agents.tree_of_thoughts, "4 9 10 13"), "Threshold", 9, "unsolved"),
+        (lambda: views.tree_lab(agents.tree_of_thoughts, "Make 24 from 4, 9, 10 and 13."), "Threshold", 9, "unsolved"),
         (
             lambda: views.drafts_lab({"x": agents.reflection("Write a paragraph about tea.", MockLLM())}),
             "Draft", 3, "we liked it",

@@ -75,7 +75,7 @@ def _add_sheet(
 
     table = read_table(path, is_header, "columns named student, exercise and points")
     at = {name: table.column(*spellings) for name, spellings in _COLUMNS.items()}
-    people = {replace(s.person, line=n): name for n, (name, s) in enumerate(students.items())}
+    people = {_known_as(student, n): name for n, (name, student) in enumerate(students.items())}
     roster, seen, most = Roster(list(people)), dict[tuple[str, str], int](), dict[str, float]()
     for line, row in table.rows.items():
         student, exercise = cell_text(row, at["student"]), cell_text(row, at["exercise"])
@@ -111,9 +111,19 @@ def _add_sheet(
             raise fault(path, f"lines {seen[key]} and {line} both mark {key[1]} for {key[0]}.")
         if min(points or 0, out_of or 0) < 0:
             raise fault(path, f"line {line} has points below 0.")
+        if (old := marks.entries.get(key, entry).points) not in (None, points):
+            marks.warnings.append(
+                f"{path.name} has replaced the {old:g} that {key[0]} had for {key[1]}."
+            )
         marks.entries[key] = entry
     marks.most |= most
     return len(table.header) == sum(column is not None for column in at.values())
+
+
+def _known_as(student: Student, line: int) -> Person:
+    """With the name that they had before there was a roster, since marks may be under that."""
+    label = [f"{student.label.name} ({student.label.id})"] if student.label else []
+    return replace(student.person, aliases=(*student.person.aliases, *label), line=line)
 
 
 def with_hand_marks(gradebook: Gradebook, marks: HandMarks) -> Gradebook:

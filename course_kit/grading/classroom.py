@@ -217,8 +217,13 @@ def _sheet_of(attempts: list[Attempt], usual: Assignment, marked: dict[Version, 
         found = [marked[version] for version in attempt if version in marked]
         return combined(found) if found else None
 
+    names = Counter(path_of(version.upload) for version in chain(*attempts))
+
     def paths(attempt: Attempt) -> str:
-        return " with ".join(path_of(version.upload) for version in attempt)
+        uploads = [version.upload for version in attempt]
+        return " with ".join(
+            "/".join(u.origin) if names[path_of(u)] > 1 else path_of(u) for u in uploads
+        )
 
     counted_one, *others = attempts
     result = sheet(counted_one)

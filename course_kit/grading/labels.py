@@ -14,9 +14,9 @@ _PLATFORMS = {
 }
 # Words that say which work this is, which class it comes from, or which copy it is. None is a name.
 _NTH = r"第?[\d一二三四五六七八九十]+"  # 周 alone is a family name
-_WORK = "weeks?|wk|hw|homework|assignments?|lab|ps|lesson|submi[a-z]*|downloads?|students"
-_WORK_IN_CHINESE = f"{_NTH}[周次章课]|作业|提交|实验"
-_CLASS, _CLASS_IN_CHINESE = "class|section|group", f"{_NTH}[班组]|班级"
+_WORK = "weeks?|wk|hw|homework|assignments?|lab|ps|lesson|submi[a-z]*|downloads?|students|late"
+_WORK_IN_CHINESE = f"{_NTH}[周次章课]|(?:作业|实验)[一二三四五六七八九十]*|提交|补交"
+_CLASS, _CLASS_IN_CHINESE = "class|section|group|period", f"{_NTH}[班组]|班级"
 _COPY = (
     "my|course|exercises?|notebooks?|solutions?|docs|hand.in|answers?|work|code|old|new|final|"
     "draft|backup|copy|version|attempt|v|readme|notes|index|untitled"
@@ -70,3 +70,15 @@ def names_a_group(name: str) -> bool:
 
 def names_a_week(name: str) -> bool:
     return names_a_group(name) and not re.search(_any_of(_CLASS, "[班组]"), name)
+
+
+def without_week(name: str) -> str:
+    """Bo Li_week2 is Bo Li, and 王芳_作业1 is 王芳."""
+    words = _any_of(_WORK, _WORK_IN_CHINESE).removeprefix("(?i)")
+    return re.sub(rf"(?i)(?:{words})(?:[ _-]?\d{{1,2}}(?!\d))?", "", name).strip(" _-") or name
+
+
+def looks_like_a_name(name: str) -> bool:
+    return bool(
+        re.fullmatch(r"[一-鿿]{2,4}|(?:[A-Z][^\W\d_]+[ _]?){2,3}|.*\d{6}.*", personal_part(name))
+    )

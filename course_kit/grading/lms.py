@@ -44,6 +44,10 @@ def filled_in(
             worth, as_written = _maximum(table, line, position, platform)
             grade = worth * earned / most if most else 0
             cell = f"{min(grade, worth) if platform == 'moodle' else grade:.2f}"  # it skips a higher one
+            if (old := rows[line][position].strip()) and old.replace(",", ".") != cell:
+                print(
+                    f"{score.known_as[0].name} had {old} under {table.header[position]}, and now has {cell}."
+                )
             rows[line][position] = cell.replace(".", ",") if "," in as_written else cell
     if warnings:
         warnings.append("Until that is settled, no grade is filled in where any work is missing.")
@@ -68,7 +72,9 @@ def _placed(scores: list[Scores], roster: Roster) -> tuple[dict[int, Scores], li
         elif score.sent:
             rows = " or ".join(sorted({person.in_full for found in answers for person in found}))
             problem = f"could be {rows}" if rows else "has no row in the file"
-            warnings.append(f"{score.known_as[0].in_full} {problem}. Grade again with --roster.")
+            warnings.append(
+                f"{score.known_as[0].in_full} {problem}. Grade again with --roster, and settle what it asks."
+            )
     for person, rivals in claims.items():
         if len(rivals) > 1:
             rivals[:] = [score for score in rivals if score.sent] or rivals[:1]

@@ -32,7 +32,7 @@ class Record:
         for upload in (u for student in students.values() for u in student.files if u.is_notebook):
             with suppress(Unreadable):
                 files.append(_checksum(upload.read())[:12])
-        return cls(notebooks, list(students), files)
+        return cls(notebooks, [name for name in students if students[name].files], files)
 
 
 def check_same_assignment(out: Path, now: Record) -> None:
@@ -41,15 +41,18 @@ def check_same_assignment(out: Path, now: Record) -> None:
         return
 
     def mostly_gone(old: list[str], new: list[str]) -> bool:
-        return 2 * len(set(old) & set(new)) < len(set(old))
+        return 2 * len(set(old) & set(new)) <= len(set(old)) > 0
 
     has_other_files = mostly_gone(before.files, now.files)
     is_other_week = not set(before.notebooks) & set(now.notebooks)
     is_other_week |= has_other_files and before.notebooks != now.notebooks
-    if is_other_week or (has_other_files and mostly_gone(before.students, now.students)):
+    is_other_class = mostly_gone(before.students, now.students) and set(now.students) - set(
+        before.students
+    )
+    if is_other_week or (has_other_files and is_other_class):
         raise CourseError(
             f"{out} holds the marks of another assignment: {', '.join(before.notebooks)}, for "
-            f"{', '.join(before.students[:3])} and others. Name a new folder for --out."
+            f"students such as {', '.join(before.students[:2])}. Name a new folder for --out."
         )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..spreadsheets import Table, cell_text, fault, read_table
-from .labels import personal_part
+from .labels import names_a_group, personal_part
 from .marks import printable
 
 _NAME = ("name", "full name", "student name", "student", "姓名", "学生姓名", "学生", "全名", "名字")
@@ -15,6 +15,8 @@ _GIVEN = ("first name", "given name", "firstname", "forename", "名")
 _FAMILY = ("last name", "surname", "family name", "lastname", "姓", "姓氏")
 _NUMBER = ("student number", "student id", "student no", "student no.", "id number", "sis user id")
 _NUMBERS = (*_NUMBER, "学号", "学生编号", "number", "id")
+_NUMERALS = str.maketrans("一二三四五六七八九", "123456789")
+_NOT_STUDENTS = ("studenttest", "total", "合计", "总计")
 _NEEDS = "a column of names, headed name or 姓名, or of student numbers"
 
 
@@ -68,9 +70,12 @@ class Roster:
             found = (person for clue in clues for person in self._index.get((kind, clue), []))
             return list(dict.fromkeys(found))
 
-        if told := find("alias", _key(sender.id)) or find("alias", _key(sender.name)):
-            return told
-        digits = re.findall(r"[A-Za-z]?\d{3,}[A-Za-z]?|\d{3,}", sender.name)
+        for spelling in (sender.id, sender.in_full, sender.name):
+            if told := find("alias", _key(spelling)):
+                return told
+        digits = re.findall(r"\d{3,}", sender.name) + re.findall(
+            r"[A-Za-z]*\d[A-Za-z\d]{2,}", sender.name
+        )
         by_number = find("number", *map(_key, [sender.number, sender.name, *digits]))
         letters = re.sub(r"\d+", " ", personal_part(sender.name))
         by_name = find("name", _key(sender.name)) or find("name", _key(letters))
@@ -87,9 +92,16 @@ class Roster:
 
 
 def _differ(one: Person, other: Person) -> bool:
-    """Whether numbers that never change show them to be two people."""
+    """Whether more than their name shows a listed person and a sender to be two people."""
     on_canvas = one.platform == other.platform == "canvas" and one.id != other.id
-    return on_canvas or bool(one.number and other.number)
+    has_number = other.number or len(one.number) in map(len, re.findall(r"\d{3,}", other.name))
+    classes = [
+        _key(each.group).translate(_NUMERALS) for each in (one, other) if names_a_group(each.group)
+    ]
+    in_two_classes = len(classes) == 2 and not (
+        classes[0] in classes[1] or classes[1] in classes[0]
+    )
+    return on_canvas or bool(one.number and has_number) or in_two_classes
 
 
 def _key(text: str) -> str:
@@ -142,6 +154,8 @@ def people_in(table: Table) -> list[Person]:
             raise fault(table.path, f"{problem} Format that column as text, or give the .xlsx.")
         if not ids or not _key(called + its_number):
             continue  # such as Canvas's row of Points Possible
+        if _key(row[0]) in _NOT_STUDENTS:
+            continue
         aliases = tuple(re.split("[;；]", cell_text(row, alias)))
         called = called.strip() or its_number
         person = Person(called, its_number, platform, ids[-1], cell_text(row, group), aliases, line)

@@ -5,7 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from .labels import Label, names_a_group, names_a_week, personal_part, platform_label
+from .labels import (
+    Label,
+    looks_like_a_name,
+    names_a_group,
+    names_a_week,
+    personal_part,
+    platform_label,
+    without_week,
+)
 from .roster import Person, Roster
 from .uploads import Upload
 
@@ -58,13 +66,18 @@ class _Sorter:
     def sort(self, uploads: list[Upload], above: tuple[str, ...]) -> None:
         entries = _entries(uploads)
         groups = self._groups(entries)
-        place = "/".join(name for name in above if not names_a_week(name))
+        place = next((name for name in reversed(above) if not names_a_week(name)), "")
+        labels = filter(None, (platform_label(name, self._notebooks) for name in entries))
+        namesakes = Counter(name for name, _ in {(label.name, label.id) for label in labels})
         # Other files come last, since "ann_helper.py" can only be placed once Ann is known.
         for name in sorted(entries, key=lambda name: not _holds_work(entries[name])):
             if name in groups:
-                self.sort(_inside(entries[name]), (*above, name) if len(entries) > 1 else above)
+                self.sort(
+                    _inside(entries[name]),
+                    (*above, name) if len(entries) > 1 or names_a_group(name) else above,
+                )
             elif label := platform_label(name, self._notebooks):
-                self._add_from_platform(label, entries[name], place)
+                self._add_from_platform(label, entries[name], place, namesakes[label.name] > 1)
             else:
                 self._add(name, entries[name], place)
 
@@ -94,8 +107,8 @@ class _Sorter:
             return certain
         if len(at_work) > 1 and possible:
             self.warnings.append(
-                f"{', '.join(sorted(possible))} were taken for classes, and the folders in them for "
-                "students. If they are students, add --roster."
+                f"{', '.join(sorted(possible))} {'were' if len(possible) > 1 else 'was'} taken to hold several "
+                "students. If that is wrong, add --roster."
             )
         return certain | possible
 
@@ -117,8 +130,9 @@ class _Sorter:
         )
 
     def _person_in(self, name: str, files: list[Upload]) -> str:
-        """Who an entry might be named after. A file has to name its notebook as well."""
+        """Who an entry might be named after. A file must name its notebook, or look the part."""
         is_named = not _is_file(files) or self._without_notebook(name) != _stem(name)
+        is_named = is_named or looks_like_a_name(_stem(name))
         return personal_part(_stem(name), self._notebooks) if is_named else ""
 
     def _without_notebook(self, name: str) -> str:
@@ -127,12 +141,16 @@ class _Sorter:
             if found := re.search(rf"(?<![a-z0-9]){re.escape(notebook)}(?![a-z0-9])", stem, re.I):
                 after = re.sub(r" ?\(\d+\)$|^\.new\d*$|^-Copy\d+$", "", stem[found.end() :])
                 return stem[: found.start()].strip(" _-") or after.strip(" _-")
-        return re.sub(r" ?\(\d+\)$", "", stem)
+        return re.sub(r" ?\(\d+\)$|\.new\d*$", "", stem)
 
-    def _add_from_platform(self, label: Label, files: list[Upload], place: str) -> None:
+    def _add_from_platform(
+        self, label: Label, files: list[Upload], place: str, has_namesake: bool
+    ) -> None:
         person = Person(label.name, platform=label.platform, id=label.id, group=place)
         # Moodle gives a student another id in each assignment, but Canvas does not.
-        student = self.students.setdefault((label.platform, label.id), Student(person))
+        by_id = label.platform == "canvas" or has_namesake or person.is_anonymous
+        key = (label.platform, label.id) if by_id else (place, _spelling(label.name))
+        student = self.students.setdefault(key, Student(person))
         if not student.label or label.upload > student.label.upload:
             student.label = label
         student.is_late |= label.is_late
@@ -150,7 +168,7 @@ class _Sorter:
             owner = self._without_notebook(name) or self._title
             files = [replace(first, parts=(owner, name))]
         else:
-            known = [key[1] for key in self.students if key[0] == place]
+            known = [s.person.name for s in self.students.values() if s.person.group == place]
             starts = [each for each in known if re.match(rf"{re.escape(each)}[\W_]", name, re.I)]
             is_named = re.search(_WORK, name) and personal_part(_stem(name), self._notebooks)
             if not (starts or is_named):
@@ -159,7 +177,9 @@ class _Sorter:
             owner = max(starts, key=len, default=self._without_notebook(name))
             own = name[len(owner) + 1 :] if name.endswith(".py") else name
             files = [replace(first, parts=(owner, own))]
-        self.students.setdefault((place, owner), Student(Person(owner, group=place))).files += files
+        person = Person(without_week(owner), group=place)
+        key = (place, _spelling(person.name))
+        self.students.setdefault(key, Student(person)).files += files
 
 
 def _entries(uploads: list[Upload]) -> dict[str, list[Upload]]:
@@ -181,6 +201,10 @@ def _holds_work(entry: list[Upload]) -> bool:
     return any(upload.is_notebook for upload in entry)
 
 
+def _spelling(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
+
+
 def _stem(name: str) -> str:
     return re.sub(rf"{_WORK}|(\.ipynb(\.\w+)?|\.zip|\.py)$", "", name)
 
@@ -188,12 +212,12 @@ def _stem(name: str) -> str:
 def _enrolled(students: list[Student], roster: Roster) -> list[Student]:
     """One for each person of the roster, and one for each sender who could not be placed."""
     enrolled, strangers = {person: Student(person) for person in roster.people}, []
-    for student in students:
-        found, sender = roster.candidates(student.person), student.person
-        # Two ids on one platform are two people, whatever their names.
-        rivals = [s for s in students if sender.id and s.person.name == sender.name and s.person.id]
-        is_namesake = len(rivals) > 1 and not any(person.id == sender.id for person in found)
-        if len(found) == 1 and not is_namesake:
+    fits = [(student, roster.candidates(student.person)) for student in students]
+    for student, found in fits:
+        sender = student.person
+        rivals = [other.person for other, its in fits if its == found]
+        is_namesake = any(_are_two_people(sender, rival) for rival in rivals)
+        if len(found) == 1 and (not is_namesake or _is_vouched_for(sender, found[0])):
             known = enrolled[found[0]]
             known.files += student.files
             known.label, known.is_late = (
@@ -205,9 +229,21 @@ def _enrolled(students: list[Student], roster: Roster) -> list[Student]:
     return [*enrolled.values(), *strangers]
 
 
+def _are_two_people(one: Person, other: Person) -> bool:
+    """Two classes or two ids mean two people, whatever their names."""
+    return one.group != other.group or (one.platform == other.platform and one.id != other.id)
+
+
+def _is_vouched_for(sender: Person, person: Person) -> bool:
+    """Whether more than a name says that this is the one."""
+    clues = [person.id, person.number.lstrip("0"), person.group, *map(str.strip, person.aliases)]
+    own = {sender.id, sender.name, sender.group, *re.findall(r"[1-9]\d*", sender.name)}
+    return bool(own & set(clues) - {""}) or sender.in_full in clues
+
+
 def _question_about(sender: Person, found: list[Person]) -> str:
     who = " or ".join(person.in_full for person in found)
-    alias = sender.id or sender.name
+    alias = sender.id or sender.in_full
     return (
         f"Who is {sender.in_full}? "
         + (f"It may be {who}." if who else "Nobody on the roster fits.")

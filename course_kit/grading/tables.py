@@ -22,7 +22,8 @@ def _grades(gradebook: Gradebook) -> Iterator[Row]:
             note = " ".join(f"{sheet.notice} {mark.note} {mark.comment}".split())
             yield [*whose, mark.exercise, mark.points, mark.max_points, mark.status, note]
         for answer in (answer for answer in sheet.written if answer.counts):
-            status = "not marked" if answer.points is None else Status.BY_TEACHER
+            status = "not marked" if answer.text else Status.NOT_ATTEMPTED
+            status = status if answer.points is None else Status.BY_TEACHER
             points = math.nan if answer.points is None else answer.points
             yield [*whose, answer.question, points, answer.max_points, status, answer.comment]
 

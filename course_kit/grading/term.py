@@ -42,19 +42,28 @@ def write_gradebook(folders: list[Path], out: Path, lms: Path | None, column: st
         name: Counter(r.most for r in rows).most_common(1)[0][0] for name, rows in weeks.items()
     }
     totals, warnings = _joined(weeks)
+    namesakes = Counter(total.person.name for total in totals)
+    labels = [t.person.in_full if namesakes[t.person.name] > 1 else t.person.name for t in totals]
     if lms:
         scores = [_scores(total, usual) for total in totals]
         content, unplaced = filled_in(lms, scores, names, column)
         warnings += unplaced
     else:
         header = ["student", "number", *names, "total", "max_points", "percent", "late", "note"]
-        content = csv_bytes(header, (_row(total, usual) for total in totals))
+        content = csv_bytes(
+            header, (_row(*pair, usual) for pair in zip(labels, totals, strict=True))
+        )
     if kept := write_file(out, content):
         print(f"There was already another {out.name}, and it was kept as {kept}")
     print(f"Wrote {out}: {counted(len(totals), 'student')}, {counted(len(names), 'assignment')}.")
-    if not lms and (gaps := [t.person.name for t in totals if len(t.results) < len(names)]):
-        print(f"\nWarning: These are not in every folder, and get 0 there: {', '.join(gaps)}.")
+    if not lms and (
+        gaps := [x for x, t in zip(labels, totals, strict=True) if len(t.results) < len(names)]
+    ):
+        print(f"\nWarning: These are not in every folder, and get 0 there: {'; '.join(gaps)}.")
         print("If one student has two names, grade again with --roster.")
+    for folder in folders:
+        if any(b",not marked," in path.read_bytes() for path in folder.glob("grades.csv")):
+            print(f"\nWarning: {folder} has written answers that are not marked, and count as 0.")
     for warning in warnings:
         print(f"\nWarning: {warning}")
     return not warnings
@@ -124,14 +133,14 @@ def _scores(total: Total, usual: dict[str, float]) -> Scores:
     )
 
 
-def _row(total: Total, usual: dict[str, float]) -> list[str | float]:
+def _row(name: str, total: Total, usual: dict[str, float]) -> list[str | float]:
     points, mosts = zip(*_scores(total, usual).points.values(), strict=True)
     percent = round(100 * sum(points) / sum(mosts), 1) if sum(mosts) else 0
     late = [week for week in usual if week in total.results and total.results[week].is_late]
     absent = [week for week in usual if week not in _scores(total, usual).sent]
     person, note = total.person, f"Nothing for {', '.join(absent)}." if absent else ""
     return [
-        person.name,
+        name,
         person.number,
         *points,
         sum(points),

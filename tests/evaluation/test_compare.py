@@ -88,7 +88,7 @@ def test_no_request_holds_the_gold_answer_and_verdicts_from_it_are_marked(quiz):
         "retries*",
         "reflexion*",
     ]
-    assert "from the gold answer" in repr(result)
+    assert "from the answer key" in repr(result)
 
 
 def test_for_functions_the_verdicts_come_from_the_shown_examples_alone():

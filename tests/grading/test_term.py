@@ -342,3 +342,32 @@ def test_canvas_needs_to_know_the_column_and_keeps_an_excuse():
         write_gradebook(folders, Path("up.csv"), write("down.csv", text.format("")))
     assert write_gradebook(folders, Path("up.csv"), Path("down.csv"), "agents")
     assert Path("up.csv").read_text(encoding="utf-8") == text.format("10.00")
+
+
+@pytest.mark.parametrize(
+    ("folders", "own"),
+    [
+        (["二班/王芳"], "0"),
+        (["1班/王芳"], "8"),
+        (["2024999_王芳"], "0"),
+        (["Mon/王芳", "Mon/李伟", "Tue/王芳", "Tue/张三"], "0"),
+        (["一班/王芳", "二班/王芳"], "8"),
+    ],
+)
+def test_a_name_is_not_enough_against_a_class_or_a_number(folders, own, edition, handout):
+    for folder in folders:
+        save(answered(handout, **RIGHT), Path("class", folder, "quiz.ipynb"))
+    rows = grade(edition, roster=write("r.csv", "学号,姓名,班级\n2024001,王芳,一班\n合计,1,"))
+    assert [row["total"] for row in rows.values() if row["number"]] == [own]
+    assert sum(row["total"] == "8" for row in rows.values()) == len(folders)
+
+
+def test_marks_outlast_a_roster_that_renames_namesakes(edition, handout):
+    for id in (12, 13):
+        save(answered(handout, essay="Yes."), Path(f"class/libo_{id}_1_quiz.ipynb"))
+    grade(
+        edition,
+        marks=write("m.csv", "student,exercise,points\nlibo (12),essay,1\nlibo (13),essay,2"),
+    )
+    roster = write("r.csv", 'Student,ID,SIS User ID,Section\n"Li, Bo",12,S2,A\n"Li, Bo",13,S3,A')
+    assert totals(grade(edition, roster=roster)) == {"Li, Bo (S2)": "1/13", "Li, Bo (S3)": "2/13"}

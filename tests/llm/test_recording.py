@@ -77,4 +77,7 @@ def test_no_key_reaches_a_recording_or_a_trace(path):
 
 def test_the_shipped_recordings_are_of_a_real_model():
     lines = [line for file in RECORDINGS.glob("*.jsonl") for line in file.read_bytes().splitlines()]
-    assert {json.loads(line)["model"] for line in lines} == {"smollm2-instruct:1.7b-q8"}
+    assert {json.loads(line)["model"] for line in lines} == {
+        "smollm2-instruct:1.7b-q8",
+        "smollm3:3b-q4",
+    }
