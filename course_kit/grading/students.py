@@ -107,8 +107,8 @@ class _Sorter:
             return certain
         if len(at_work) > 1 and possible:
             self.warnings.append(
-                f"{', '.join(sorted(possible))} {'were' if len(possible) > 1 else 'was'} taken to hold several "
-                "students. If that is wrong, add --roster."
+                f"These folders were taken to hold several students: {', '.join(sorted(possible))}. "
+                "If that is wrong, add --roster."
             )
         return certain | possible
 

@@ -24,9 +24,9 @@ _RESULTS = 3
 _MOST_TERMS = 40
 _COMMON = 2000  # passages
 _COUNT = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-_BEST = """SELECT name, page, text FROM passages JOIN
-    (SELECT rowid AS id, rank FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?)
-    ON passages.rowid = id ORDER BY rank"""
+_BEST = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?"
+_FIRST = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
+_ROW = "SELECT name, page, text FROM passages WHERE rowid = ?"
 
 
 class FolderTools(Toolbox):
@@ -100,8 +100,7 @@ class _Index:
     def search_files(self, query: str) -> str:
         """Search the user's files. Input: a few key words. Returns the best passages, each under
         the name of its file."""
-        terms = self._telling(_terms(query))
-        found = terms and self._select(_BEST, " OR ".join(terms), _RESULTS)
+        found = [self._select(_ROW, row)[0] for (row,) in self._best_rows(_terms(query))]
         if not found:
             raise ToolError(f"No file matches {clip(query, 200)!r}. Try other words.")
         return "\n\n".join(self._under_its_name(*row) for row in found)
@@ -115,11 +114,14 @@ class _Index:
         more = f"\n(It goes on. Read page {page + 1} for more.)" * (page < pages)
         return self._under_its_name(name, page, text) + more
 
-    def _telling(self, terms: list[str]) -> list[str]:
-        """The terms to rank by. In a large folder, a common one is slow and says little."""
+    def _best_rows(self, terms: list[str]) -> list[tuple[int]]:
+        """In a large folder, ranking by a common term is slow and says little, so we leave it out."""
         counts = {term: self._select(_COUNT, term, _COMMON)[0][0] for term in terms}
         present = [term for term in terms if counts[term]]
-        return [term for term in present if counts[term] < _COMMON] or present[-2:]
+        if rare := [term for term in present if counts[term] < _COMMON]:
+            return self._select(_BEST, " OR ".join(rare), _RESULTS)
+        tries = [" AND ".join(present), " OR ".join(present)] if present else []
+        return next(filter(None, (self._select(_FIRST, match, _RESULTS) for match in tries)), [])
 
     def _under_its_name(self, name: str, page: int, text: str) -> str:
         place = f", page {page} of {self._pages(name)}" * (self._pages(name) > 1)

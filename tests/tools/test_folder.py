@@ -175,3 +175,12 @@ def test_the_mock_quotes_a_file_or_says_that_it_cannot(method):
     ):
         assert method(task, MockLLM(), tools, history=[run]).stop_reason == "mock_out_of_range"
     assert plan_and_solve("Who sang?", MockLLM(), tools).stop_reason == "mock_out_of_range"
+
+
+def test_in_a_large_folder_rare_words_lead_and_common_ones_still_find(monkeypatch):
+    monkeypatch.setattr("course_lib.tools.folder._COMMON", 2)
+    tools = folder(
+        {"a": "tea", "b": "milk", "c": "tea milk", "d": "tea oolong", "e": "jam", "f": "jam"}
+    )
+    for query, name in [("tea oolong", "d"), ("milk tea", "c"), ("jam milk", "b")]:
+        assert tools.call("search_files", query).startswith(f"File: {name}\n")
