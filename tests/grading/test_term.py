@@ -30,6 +30,7 @@ from grading.making import (
 )
 from grading.test_submissions import zipped
 
+from course_kit import hand_in
 from course_kit.build.handout import handed_out, handout
 from course_kit.files import CourseError
 from course_kit.grading import classroom
@@ -371,3 +372,17 @@ def test_marks_outlast_a_roster_that_renames_namesakes(edition, handout):
     )
     roster = write("r.csv", 'Student,ID,SIS User ID,Section\n"Li, Bo",12,S2,A\n"Li, Bo",13,S3,A')
     assert totals(grade(edition, roster=roster)) == {"Li, Bo (S2)": "1/13", "Li, Bo (S3)": "2/13"}
+
+
+def test_hand_in_works_from_a_notebook_and_overwrites_only_its_own_zip(monkeypatch, capsys):
+    save(mixed(), Path("course/exercises", REACT))
+    save(blank("01_tools.ipynb"), Path("course/exercises/01_tools.ipynb"))
+    write("course/Ann.zip", "my photos")
+    monkeypatch.chdir("course/exercises")
+    hand_in()
+    assert "6 of 11 points" in capsys.readouterr().out
+    hand_in("01,02")
+    with zipfile.ZipFile("../hand-in.zip") as archive:
+        assert len(archive.namelist()) == 2
+    with pytest.raises(CourseError, match="not one that hand-in made"):
+        hand_in(name="Ann")
