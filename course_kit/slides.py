@@ -24,7 +24,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from course_lib.views.page import templates
-from course_lib.views.panel import STAND_IN
+from course_lib.views.panel import STAND_IN, STAND_IN_CAPTION
 
 from .files import CourseError, course_root, write_whole
 from .notebooks import read_notebook
@@ -162,7 +162,7 @@ def _highlighted(code: str, language: str, _attributes: str = "") -> str:
 def _output(output: Any) -> str:
     data = output.get("data", {})
     if "text/html" in data:
-        still = data["text/html"].replace(f"<p><small>{STAND_IN}</small></p>", "")
+        still = data["text/html"].replace(STAND_IN_CAPTION, "")
         return f'<div class="picture">{still}</div>'
     if "image/png" in data:
         return f'<img alt="A chart" src="data:image/png;base64,{data["image/png"].strip()}">'

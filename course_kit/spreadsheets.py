@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from course_lib._support.files import decodings
@@ -28,7 +29,7 @@ class Table:
     rows: dict[int, list[str]]  # by line number; none is empty, or shorter than the header
     delimiter: str = ","
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return plain_names(self.header)
 
@@ -39,8 +40,10 @@ class Table:
             raise fault(self.path, f"two columns are named {name!r}. Join them, or rename one.")
         return self.names.index(name) if name else None
 
-    def number(self, line: int, column: int) -> float | None:
-        """A small number, such as a mark, with either decimal sign. None for an empty cell."""
+    def number(self, line: int, column: int | None) -> float | None:
+        """A small number, such as a mark, with either decimal sign. None for no cell or an empty one."""
+        if column is None:
+            return None
         text = unicodedata.normalize("NFKC", cell_text(self.rows[line], column)).replace("−", "-")
         if text and not re.fullmatch(r"[-+]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)(?:E[-+]0\d)?", text):
             where = f"line {line} has {text[:40]!r} under {self.header[column]}"

@@ -69,6 +69,7 @@ class Agent(Protocol):
 
 def agent(loop: Callable[..., str]) -> Agent:
     """Make `loop(task, llm, tools, ...)` an agent, which returns a Run and always ends."""
+    has_own_history = has_option(loop, "history")
 
     def supervised(
         task: str,
@@ -81,7 +82,7 @@ def agent(loop: Callable[..., str]) -> Agent:
         **options: Any,
     ) -> Run:
         check_agent_arguments(task, llm, max_calls)
-        earlier = "" if has_option(loop, "history") else _recap(options.pop("history", None))
+        earlier = "" if has_own_history else _recap(options.pop("history", None))
         supervisor = _Supervisor(llm, max_calls, tool_timeout, on_event)
         toolbox = tools if isinstance(tools, Toolbox) else Toolbox(tools)
         model = str(getattr(llm, "label", type(llm).__name__))

@@ -82,10 +82,7 @@ def replay(task: str, method: str, model: str = "", *, out: str | Path | None = 
 
 
 def _own_run(task: str, method: str, out: str | Path | None) -> Run:
-    usual = [folder for folder in Path("comparisons").glob("*") if read_traces(folder, task)]
-    if not out and len(usual) != 1:
-        raise CourseError(f"Say which comparison holds {task}, as in out='comparisons/NAME'.")
-    folder = user_path(out) if out else usual[0]
+    folder = user_path(out) if out else _usual_folder_of(task)
     if run := read_trace(folder, task, method):
         return run
     held = read_outcomes(folder)
@@ -94,6 +91,13 @@ def _own_run(task: str, method: str, out: str | Path | None) -> Run:
     methods, tasks = (", ".join(list(dict.fromkeys(key[n] for key in held))[:20]) for n in (0, 1))
     known = f"Its methods are {methods}. Its first tasks are {tasks}." if held else "It is empty."
     raise CourseError(f"{folder} holds no run of {method} on {task}. {known}")
+
+
+def _usual_folder_of(task: str) -> Path:
+    folders = [folder for folder in Path("comparisons").glob("*") if read_traces(folder, task)]
+    if len(folders) != 1:
+        raise CourseError(f"Say which comparison holds {task}, as in out='comparisons/NAME'.")
+    return folders[0]
 
 
 def older_rows() -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..spreadsheets import cell_text, csv_bytes, fault, plain_names, read_table
-from .marks import Gradebook, Mark, Sheet, Status, Written, printable, shown
+from .marks import Gradebook, Mark, Sheet, Status, Written, every_sheet, printable, shown
 from .roster import Person, Roster
 from .students import Student
 
@@ -42,8 +42,9 @@ class HandMarks:
 
 def exercise_names(gradebook: Gradebook) -> dict[tuple[str, str], str]:
     """What the sheet calls each one. Two notebooks that use one id each get their name in front."""
-    sheets = [sheet for each in gradebook.values() for sheet in each]
-    pairs = {(s.notebook, name): None for s in sheets for name in s.items if name}
+    pairs = {
+        (s.notebook, name): None for _, s in every_sheet(gradebook) for name in s.items if name
+    }
     uses = Counter(name for _, name in pairs)
     return {(book, name): name if uses[name] == 1 else f"{book}/{name}" for book, name in pairs}
 
@@ -79,10 +80,7 @@ def _add_sheet(
     roster, seen, most = Roster(list(people)), dict[tuple[str, str], int](), dict[str, float]()
     for line, row in table.rows.items():
         student, exercise = cell_text(row, at["student"]), cell_text(row, at["exercise"])
-        points, out_of = (
-            None if at[n] is None else table.number(line, at[n] or 0)
-            for n in ("points", "max_points")
-        )
+        points, out_of = table.number(line, at["points"]), table.number(line, at["max_points"])
         entry = Entry(
             points, printable(cell_text(row, at["comment"])), cell_text(row, at["version"])
         )
@@ -136,6 +134,7 @@ def with_hand_marks(gradebook: Gradebook, marks: HandMarks) -> Gradebook:
     }
     faults: list[str] = []
     waiting: Counter[str] = Counter()
+    bonuses: set[str] = set()
 
     def entry_for(student: str, name: str, item: Mark | Written, most: float) -> Entry:
         entry = marks.entries.get((student, name), Entry())
@@ -165,6 +164,8 @@ def with_hand_marks(gradebook: Gradebook, marks: HandMarks) -> Gradebook:
         entry = entry_for(student, name, answer, most)
         waiting[name] += bool(answer.text and entry.points is None and (most or name in counting))
         counts = name in counting
+        if counts and not most:
+            bonuses.add(name)
         return replace(
             answer, points=entry.points, comment=entry.comment, max_points=most, counts=counts
         )
@@ -180,12 +181,7 @@ def with_hand_marks(gradebook: Gradebook, marks: HandMarks) -> Gradebook:
     result = {
         student: [revised(student, s) for s in sheets] for student, sheets in gradebook.items()
     }
-    given = {
-        (who, names.get((s.notebook, name)))
-        for who in result
-        for s in result[who]
-        for name in s.items
-    }
+    given = {(who, names.get((s.notebook, n))) for who, s in every_sheet(result) for n in s.items}
     faults += [
         f"{who}'s notebook has no {name}."
         for who, name in marks.entries
@@ -196,15 +192,7 @@ def with_hand_marks(gradebook: Gradebook, marks: HandMarks) -> Gradebook:
     for name, count in (+waiting).items():
         effect = "they count as 0" if name in counting else "it is in no total until you mark one"
         marks.warnings.append(f"{name}: {count} still to mark in {FILE_NAME}, and {effect}.")
-    for name in sorted(
-        {
-            names[s.notebook, w.question]
-            for each in result.values()
-            for s in each
-            for w in s.written
-            if w.counts and not w.max_points
-        }
-    ):
+    for name in sorted(bonuses):
         marks.warnings.append(
             f"{name} has no max_points in {FILE_NAME}, so its points are a bonus."
         )
@@ -221,8 +209,8 @@ def marks_csv(gradebook: Gradebook, marks: HandMarks) -> bytes:
     """A row for each written answer, in the order of written.html, and then the overrides."""
     names, rows = exercise_names(gradebook), dict[tuple[str, str], Entry]()
     most = dict(marks.most)
-    for student, sheets in gradebook.items():
-        for sheet, answer in ((s, w) for s in sheets for w in s.written):
+    for student, sheet in every_sheet(gradebook):
+        for answer in sheet.written:
             name = names[sheet.notebook, answer.question]
             rows[student, name], most[name] = Entry(version=version_of(answer)), answer.max_points
     order = list(names.values())

@@ -21,7 +21,7 @@ from .output import Record, check_same_assignment, was_written, write_results
 from .pages import feedback_zips, pages
 from .process import Watch, watching_many
 from .reading import Unreadable, read_cells
-from .resume import SOLUTIONS_FILE, key_of, save_sheet, saved_sheets
+from .resume import SOLUTIONS_FILE, STUDENTS_FILE, key_of, save_sheet, saved_sheets
 from .roster import read_roster
 from .runner import in_parallel
 from .students import Student, by_student
@@ -50,17 +50,18 @@ def grade(
     _check_out_folder(out, submissions)
     with opened(submissions) as uploads:
         edition = load_edition(solutions)
-        names, title = (
-            [each.name for each in edition],
-            submissions.resolve().name.removesuffix(".zip"),
-        )
+        names = [each.name for each in edition]
+        title = submissions.resolve().name.removesuffix(".zip")
         pile = by_student(uploads, title, names, read_roster(roster) if roster else None)
         if not any(upload.is_notebook for upload in uploads):
             raise CourseError(f"{submissions} holds no notebooks (.ipynb files).")
         handed_in = {name: sort_files(each.files, edition) for name, each in pile.students.items()}
-        sent = [a for a in edition if any(a in each.attempts for each in handed_in.values())]
-        assigned = [a for a in edition if a.name in chosen(only, names, "--only")] if only else sent
-        rare = [] if only else _rarely_answered(assigned, handed_in)
+        if only:
+            wanted = chosen(only, names, "--only")
+            assigned, rare = [a for a in edition if a.name in wanted], {}
+        else:
+            assigned = [a for a in edition if any(a in e.attempts for e in handed_in.values())]
+            rare = _rarely_answered(assigned, handed_in)
         files = list_files(pile, handed_in, assigned)
         record = Record.of([a.name for a in assigned if a not in rare], pile.students)
         check_same_assignment(out, record)
@@ -68,11 +69,8 @@ def grade(
         with watching_many(seconds) as watch:
             marked, faults = _mark_all(assigned, pile.students, handed_in, out, watch, jobs)
     in_use = {assignment: _versions_in_use(assignment, handed_in) for assignment in assigned}
-    gradebook = {
-        name: _sheets_of(pile.students[name], each, in_use, marked)
-        for name, each in handed_in.items()
-    }
-    warnings = [*_about_notebooks(in_use, rare, handed_in), *faults, *pile.warnings]
+    gradebook = {name: _sheets_of(each, in_use, marked) for name, each in handed_in.items()}
+    warnings = [*_about_notebooks(in_use, rare, len(handed_in)), *faults, *pile.warnings]
     if pile.unowned:
         warnings.append(f"{counted(len(pile.unowned), 'file')} had no owner: see files.csv.")
     kept = out / by_hand.FILE_NAME if was_written(out, by_hand.FILE_NAME) else None
@@ -92,16 +90,17 @@ def _check_out_folder(out: Path, submissions: Path) -> None:
 
 def _rarely_answered(
     assigned: list[Assignment], handed_in: dict[str, HandedIn]
-) -> list[Assignment]:
-    """Those that were probably not set, and came along in somebody's whole folder."""
+) -> dict[Assignment, int]:
+    """Those that probably came along in somebody's whole folder, and how many answered each."""
     counts = {a: sum(each.has_answered(a) for each in handed_in.values()) for a in assigned}
-    return [a for a in assigned if 2 * counts[a] <= max(counts.values()) > 0]
+    most = max(counts.values(), default=0)
+    return {a: count for a, count in counts.items() if most and 2 * count <= most}
 
 
 def _about_notebooks(
     in_use: dict[Assignment, list[Assignment]],
-    rare: list[Assignment],
-    handed_in: dict[str, HandedIn],
+    rare: dict[Assignment, int],
+    class_size: int,
 ) -> list[str]:
     if not in_use:
         return ["No file holds any of the exercises. For your own edition, add --solutions DIR."]
@@ -112,11 +111,11 @@ def _about_notebooks(
         if len(versions) > 1
     ]
     if rare:
-        counts = [f"{a.name} ({sum(e.has_answered(a) for e in handed_in.values())})" for a in rare]
+        counts = [f"{assignment.name} ({count})" for assignment, count in rare.items()]
         usual = ",".join(assignment.name for assignment in in_use if assignment not in rare)
         warnings.insert(
             0,
-            f"Few of the {len(handed_in)} students answered {', '.join(counts)}, yet these count in "
+            f"Few of the {class_size} students answered {', '.join(counts)}, yet these count in "
             f"EVERYONE'S total. If they were not set, add --only {usual}",
         )
     return warnings
@@ -138,7 +137,7 @@ def _mark_all(
     jobs: int,
 ) -> tuple[dict[Version, Sheet], list[str]]:
     """Each file's marks, and a warning for each check that the teacher's own answer fails."""
-    saved = saved_sheets(out) | saved_sheets(out, SOLUTIONS_FILE)
+    saved = saved_sheets(out, STUDENTS_FILE) | saved_sheets(out, SOLUTIONS_FILE)
     waiting = [
         _Job(name, assignment, version, students[name].files)
         for name, each in handed_in.items()
@@ -171,10 +170,11 @@ def _faults_of_solution(assignment: Assignment, sheet: Sheet) -> list[str]:
 
 
 def _mark(out: Path, saved: dict[str, Sheet], watch: Watch, job: _Job) -> tuple[Sheet, bool]:
-    content, modules = b"", {}
+    content, cells, modules = b"", job.assignment.cells, {}
     if job.version:
         try:
             content = job.version.upload.read()
+            cells = read_cells(content)
         except Unreadable as problem:  # it has changed since it was listed
             note = f"{path_of(job.version.upload)} {problem}."
             return unmarked(job.assignment, Status.UNREADABLE, note), False
@@ -182,15 +182,13 @@ def _mark(out: Path, saved: dict[str, Sheet], watch: Watch, job: _Job) -> tuple[
     key = key_of(content, modules, job.assignment, watch.seconds)
     if key in saved:
         return saved[key], True
-    cells = read_cells(content) if job.version else job.assignment.cells
     sheet = mark_notebook(cells, job.assignment, modules, watch)
     watch.raise_if_cancelled()  # the interrupt may be what made a cell fail
-    save_sheet(out, key, sheet, *([] if job.version else [SOLUTIONS_FILE]))
+    save_sheet(out, key, sheet, STUDENTS_FILE if job.version else SOLUTIONS_FILE)
     return sheet, False
 
 
 def _sheets_of(
-    student: Student,
     handed_in: HandedIn,
     in_use: dict[Assignment, list[Assignment]],
     marked: dict[Version, Sheet],

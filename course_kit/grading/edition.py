@@ -35,6 +35,11 @@ class Part:
     points: float
     for_teacher: bool  # a person marks it
 
+    @property
+    def is_task(self) -> bool:
+        """The teacher marks it, and it has no cell for an answer."""
+        return self.for_teacher and self.role not in (Role.WRITTEN, Role.ANSWER)
+
     @cached_property
     def names(self) -> Names:
         return names_in("" if self.role in (Role.TEXT, Role.WRITTEN) else self.source)

@@ -147,8 +147,7 @@ def _reason(result: Result, test: Part | None = None) -> str:
 
 
 def _written(part: Part, match: Match) -> Written:
-    is_task = part.role is not Role.WRITTEN and part.role is not Role.ANSWER
-    text = written_text(match, part) or "(A task: see the student's files.)" * is_task
+    text = written_text(match, part) or "(A task: see the student's files.)" * part.is_task
     return Written(part.grade_id, printable(clip(text, _LONGEST_WRITTEN)), part.points)
 
 

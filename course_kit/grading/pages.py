@@ -12,7 +12,7 @@ from typing import Any
 from course_lib.views.page import templates
 
 from .by_hand import exercise_names
-from .edition import Assignment, Role
+from .edition import Assignment
 from .marks import Gradebook, Mark, Status, Written, every_sheet, shown
 from .students import Student
 from .tables import file_problems
@@ -73,8 +73,7 @@ def _questions(gradebook: Gradebook, versions: list[Assignment]) -> list[Questio
     for version in versions:
         for before, part in zip([None, *version.parts], version.parts, strict=False):
             if part.for_teacher and (key := (version.name, part.grade_id)) in names:
-                is_task = part.role not in (Role.WRITTEN, Role.ANSWER)
-                asked = part.handed_out if is_task else before.handed_out if before else ""
+                asked = part.handed_out if part.is_task else before.handed_out if before else ""
                 asked = re.sub(r"(?m)^(#+ .*|\*Not checked by the computer.*)", "", asked).strip()
                 questions.setdefault(key, Question(names[key], asked, part.source, {}))
     for student, sheet in every_sheet(gradebook):
@@ -133,9 +132,8 @@ def _page_paths(students: list[str]) -> dict[str, str]:
 
 
 def _all_marks(gradebook: Gradebook) -> Iterator[tuple[str, str, Mark]]:
-    for student, sheets in gradebook.items():
-        for sheet in sheets:
-            yield from ((student, sheet.notebook, mark) for mark in sheet.marks if mark.exercise)
+    for student, sheet in every_sheet(gradebook):
+        yield from ((student, sheet.notebook, mark) for mark in sheet.marks if mark.exercise)
 
 
 def _status_counts(gradebook: Gradebook) -> dict[str, dict[str, Counter[str]]]:

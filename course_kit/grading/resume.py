@@ -16,11 +16,11 @@ from .edition import Assignment
 from .marks import Sheet, sheet_from
 
 FORMAT = 1
-FILE_NAME = "progress.jsonl"
+STUDENTS_FILE = "progress.jsonl"
 SOLUTIONS_FILE = ".solutions.jsonl"  # the marks of the teacher's own answers
 
 
-def saved_sheets(out: Path, name: str = FILE_NAME) -> dict[str, Sheet]:
+def saved_sheets(out: Path, name: str) -> dict[str, Sheet]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DamagedLine)  # that notebook is simply marked again
@@ -34,7 +34,7 @@ def saved_sheets(out: Path, name: str = FILE_NAME) -> dict[str, Sheet]:
     return sheets
 
 
-def save_sheet(out: Path, key: str, sheet: Sheet, name: str = FILE_NAME) -> None:
+def save_sheet(out: Path, key: str, sheet: Sheet, name: str) -> None:
     append_record(out / name, FORMAT, {"key": key, "sheet": asdict(sheet)})
 
 

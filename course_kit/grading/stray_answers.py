@@ -15,6 +15,7 @@ def second_tries(match: Match, answer: Part) -> list[Cell]:
     # Where two answers define one name, a cell belongs to the nearer one above it.
     rivals = [p for p in match.assignment.having(Role.ANSWER) if p.names.defined & asked]
     found, above = [], rivals[0] if rivals else answer
+    last_own = max((own.number for own in match.cells_of(answer)), default=0)
     for cell in match.cells:
         part = match.parts.get(cell)
         above = part if part in rivals else above
@@ -23,7 +24,7 @@ def second_tries(match: Match, answer: Part) -> list[Cell]:
             typed = cell.source.replace(given, "")
             fenced = re.findall(r"(?ms)^```\w*\n(.*?)^```", typed)
             cell, part = replace(cell, is_code=True, source="\n".join(fenced) or typed), None
-        elif cell.number < max((own.number for own in match.cells_of(answer)), default=0):
+        elif cell.number < last_own:
             continue  # a draft that the answer has replaced
         is_whole = cell.names.defined & asked and is_python(cell.source)
         if part is None and cell.is_code and is_whole and above is answer:

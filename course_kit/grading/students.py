@@ -67,8 +67,9 @@ class _Sorter:
         entries = _entries(uploads)
         groups = self._groups(entries)
         place = next((name for name in reversed(above) if not names_a_week(name)), "")
-        labels = filter(None, (platform_label(name, self._notebooks) for name in entries))
-        namesakes = Counter(name for name, _ in {(label.name, label.id) for label in labels})
+        labels = {name: platform_label(name, self._notebooks) for name in entries}
+        senders = {(label.name, label.id) for label in labels.values() if label}
+        namesakes = Counter(name for name, _ in senders)
         # Other files come last, since "ann_helper.py" can only be placed once Ann is known.
         for name in sorted(entries, key=lambda name: not _holds_work(entries[name])):
             if name in groups:
@@ -76,7 +77,7 @@ class _Sorter:
                     _inside(entries[name]),
                     (*above, name) if len(entries) > 1 or names_a_group(name) else above,
                 )
-            elif label := platform_label(name, self._notebooks):
+            elif label := labels[name]:
                 self._add_from_platform(label, entries[name], place, namesakes[label.name] > 1)
             else:
                 self._add(name, entries[name], place)
@@ -162,7 +163,7 @@ class _Sorter:
         owner, first = name, files[0]
         if not _is_file(files):
             files = [upload for upload in files if not upload.is_folder]
-            is_work = not personal_part(name) and name in ("exercises", "my-course", "hand-in")
+            is_work = name in ("exercises", "my-course", "hand-in")
             owner = self._title if is_work else self._without_notebook(name) or name
         elif first.is_notebook:
             owner = self._without_notebook(name) or self._title
@@ -213,9 +214,11 @@ def _enrolled(students: list[Student], roster: Roster) -> list[Student]:
     """One for each person of the roster, and one for each sender who could not be placed."""
     enrolled, strangers = {person: Student(person) for person in roster.people}, []
     fits = [(student, roster.candidates(student.person)) for student in students]
+    claimants = defaultdict(list)
     for student, found in fits:
-        sender = student.person
-        rivals = [other.person for other, its in fits if its == found]
+        claimants[tuple(found)].append(student.person)
+    for student, found in fits:
+        sender, rivals = student.person, claimants[tuple(found)]
         is_namesake = any(_are_two_people(sender, rival) for rival in rivals)
         if len(found) == 1 and (not is_namesake or _is_vouched_for(sender, found[0])):
             known = enrolled[found[0]]

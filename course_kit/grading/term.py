@@ -134,10 +134,11 @@ def _scores(total: Total, usual: dict[str, float]) -> Scores:
 
 
 def _row(name: str, total: Total, usual: dict[str, float]) -> list[str | float]:
-    points, mosts = zip(*_scores(total, usual).points.values(), strict=True)
+    scores = _scores(total, usual)
+    points, mosts = zip(*scores.points.values(), strict=True)
     percent = round(100 * sum(points) / sum(mosts), 1) if sum(mosts) else 0
     late = [week for week in usual if week in total.results and total.results[week].is_late]
-    absent = [week for week in usual if week not in _scores(total, usual).sent]
+    absent = [week for week in usual if week not in scores.sent]
     person, note = total.person, f"Nothing for {', '.join(absent)}." if absent else ""
     return [
         name,

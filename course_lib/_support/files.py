@@ -20,10 +20,10 @@ class DamagedLine(UserWarning):
 
 def decodings(content: bytes, encodings: list[str] = ENCODINGS) -> list[str]:
     """The likeliest text. There are none if it is not text, and several if it is too short to tell."""
-    from charset_normalizer import from_bytes
-
     with suppress(UnicodeDecodeError):  # text is hardly ever valid UTF-8 by accident
         return [content.decode("utf-8-sig")]
+    from charset_normalizer import from_bytes
+
     found = list(from_bytes(content, cp_isolation=encodings, threshold=1))
     scores = [(each.chaos, each.coherence) for each in found]
     return [str(each) for each, score in zip(found, scores, strict=True) if score == scores[0]]

@@ -8,6 +8,7 @@ from .page import Picture
 from .picture import Row, draw
 
 STAND_IN = "(Run this cell in JupyterLab to get the widget.)"
+STAND_IN_CAPTION = f"<p><small>{STAND_IN}</small></p>"
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
@@ -43,7 +44,7 @@ def panel(picture: Callable[[], Picture], *columns: Sequence[Any]) -> Any:
             return STAND_IN
 
         def _repr_html_(self) -> str:
-            return f"{canvas.value}<p><small>{STAND_IN}</small></p>"
+            return f"{canvas.value}{STAND_IN_CAPTION}"
 
     canvas = ipywidgets.HTML(layout={"width": "98%"})
 
