@@ -12,11 +12,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from course_kit.files import write_whole
-from course_kit.site.lite import KERNEL, build_lite, run_jupyterlite, run_link
-from course_kit.site.lite_downloads import pyodide_files, wheels
-from course_kit.site.lite_python import PACKAGES
-from course_kit.workspace import update_workspace
+from course_kit.publish.lite import KERNEL, build_lite, run_jupyterlite, run_link
+from course_kit.publish.lite_downloads import pyodide_files, wheels
+from course_kit.publish.lite_python import PACKAGES
+from course_kit.workspace.update import update_workspace
+from course_lib.storage import write_whole
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))

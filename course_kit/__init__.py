@@ -3,17 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-from course_lib._support.language import speaking
+from course_lib.language import add_catalogs, speaking
 
 from .checks import check
 
 __all__ = ["check", "hand_in", "progress"]
 
+add_catalogs(Path(__file__).parent / "locale")
+
 
 def progress(path: str | Path | None = None) -> Any:
     """Every exercise in your saved notebooks, passed or open, with links."""
-    from .grading.overview import progress_picture  # `check` alone should import quickly
-    from .workspace import language_for
+    from .workspace.overview import progress_picture  # `check` alone should import quickly
+    from .workspace.update import language_for
 
     place = Path(path) if path else None
     with speaking(language_for(place, Path())):
@@ -23,9 +25,9 @@ def progress(path: str | Path | None = None) -> Any:
 def hand_in(only: str = "", name: str = "") -> None:
     """Make one zip of the answers in your saved notebooks, and show the marks that it will get."""
     from .checks.limits import is_being_graded
-    from .grading.overview import JOBS, SECONDS
-    from .grading.packing import hand_in as pack
-    from .workspace import language_for
+    from .workspace.hand_in import hand_in as pack
+    from .workspace.overview import JOBS, SECONDS
+    from .workspace.update import language_for
 
     if not is_being_graded():  # the call may well be left in a notebook that is handed in
         with speaking(language_for(Path())):

@@ -10,19 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from course_lib import LLMError
-from course_lib._support.language import (
-    LANGUAGES,
-    language_code,
-    language_of,
-    speaking,
-    tr,
-    tr_count,
-)
+from course_lib.language import LANGUAGES, language_code, language_of, speaking, tr, tr_count
 
 from .files import CourseError, course_root
 
 if TYPE_CHECKING:
-    from .workspace import Changes
+    from .workspace.update import Changes
 
 app = typer.Typer(
     help="Build LLM agents from scratch.",
@@ -58,8 +51,8 @@ def start(
     lang: Lang = "",
 ) -> None:
     """Copy the course to DIR, or bring it up to date, and open JupyterLab there."""
-    from .launch import open_jupyterlab, trust_lessons
-    from .workspace import update_workspace, workspace_around
+    from .workspace.launch import open_jupyterlab, trust_lessons
+    from .workspace.update import update_workspace, workspace_around
 
     folder = folder or workspace_around(Path()) or Path("my-course")
     with _speaking_for(folder):
@@ -122,7 +115,7 @@ def _print_changes(changes: "Changes") -> None:
 
 def _speaking_for(*paths: Path | None, language: str = "") -> AbstractContextManager[None]:
     """In the language of the workspace that a command acts on, if the console can show it."""
-    from .workspace import language_for
+    from .workspace.update import language_for
 
     can_show = "中".encode(getattr(sys.stdout, "encoding", None) or "utf-8", "ignore")
     return speaking((language or language_for(*paths)) if can_show else "en")
@@ -134,7 +127,7 @@ def check(
     timeout: Timeout = TIMEOUT,
 ) -> None:
     """Show your progress, exercise by exercise."""
-    from .grading.learner import check_progress
+    from .workspace.progress import check_progress
 
     with _speaking_for(path, Path()):
         raise typer.Exit(0 if check_progress(path, _seconds(timeout), JOBS) else 1)
@@ -148,7 +141,7 @@ def hand_in(
     timeout: Timeout = TIMEOUT,
 ) -> None:
     """Make one zip of your answers, and show the marks that it will get."""
-    from .grading.packing import hand_in as pack
+    from .workspace.hand_in import hand_in as pack
 
     with _speaking_for(path, Path()):
         print(pack(path, only, name, _seconds(timeout), JOBS))
@@ -167,7 +160,7 @@ def grade(
     marks: Annotated[Path | None, flag("--marks", "Your points and comments.")] = None,
 ) -> None:
     """For teachers: grade a class."""
-    from .grading.classroom import grade as grade_class
+    from .classroom.grading import grade as grade_class
 
     if jobs < 1:
         raise CourseError("--jobs must be 1 or more.")
@@ -187,7 +180,7 @@ def gradebook(
     column: Annotated[str, flag("--column", "The assignment in Canvas that gets the sum.")] = "",
 ) -> None:
     """For teachers: add up a term."""
-    from .grading.term import write_gradebook
+    from .classroom.term import write_gradebook
 
     raise typer.Exit(0 if write_gradebook(folders, out, lms, column) else 1)
 
@@ -234,8 +227,8 @@ def slides(
     out: Annotated[Path, flag("--out", "The folder for them.")] = Path("slides"), lang: Lang = ""
 ) -> None:
     """For teachers: make a slide deck from each lesson."""
-    from .slides import write_decks
-    from .workspace import workspace_around
+    from .publish.slides import write_decks
+    from .workspace.update import workspace_around
 
     own = next(
         (each for each in (Path(), Path("..")) if any(each.glob("notebooks/[0-9][0-9]_*.ipynb"))),
@@ -259,7 +252,7 @@ def site(
     no_solutions: Annotated[bool, flag("--no-solutions", "Leave the answers out.")] = False,
 ) -> None:
     """For teachers: make a static site, on which the course can be read and run."""
-    from .site import build_site
+    from .publish.site import build_site
 
     print("Building the site. This takes a minute or two, and the first time needs a network.")
     build_site(out, lessons, solutions=not no_solutions)
@@ -295,9 +288,9 @@ def build(
     lang: Lang = "",
 ) -> None:
     """For authors: regenerate the exercises, the agents and the tables from their sources."""
-    from .build import build as write_generated
-    from .build import stale_files
-    from .build.execute import check_outputs, refresh_outputs
+    from .authoring.build import build as write_generated
+    from .authoring.build import stale_files
+    from .authoring.execute import check_outputs, refresh_outputs
 
     root = Path.cwd()
     translations = [code for code in LANGUAGES if (root / "translations" / code).is_dir()]
@@ -333,7 +326,7 @@ def build(
 
 
 def _review_translations(root: Path) -> None:
-    from .translation.catalogs import review
+    from .authoring.catalogs import review
 
     wrong, missing = review(root)
     for line in missing:

@@ -12,12 +12,12 @@ from typing import Any
 
 import wcwidth
 
-from course_lib._support.envfile import find_env_file, names_in
-from course_lib._support.language import tr
-from course_lib._support.secrets import redact
+from course_lib.language import tr
 from course_lib.llm import LLMError
 from course_lib.llm.client import OpenAIClient
+from course_lib.llm.envfile import find_env_file, names_in
 from course_lib.llm.settings import NAMES, load_settings
+from course_lib.secrets import redact
 
 _KERNEL = "python3"  # the name that every notebook of the course asks for
 _KERNEL_SECONDS = 60

@@ -1,10 +1,18 @@
-"""Where the course's files are, and how to write one safely."""
+"""Where the course's files are, and how a command writes its own without losing the user's."""
 
+import hashlib
+import itertools
+import json
+import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from course_lib._support.files import write_whole
+from course_lib.storage import write_whole
 
-__all__ = ["CourseError", "course_root", "write_whole"]
+MANIFEST = ".written.json"  # in a folder of outputs: the checksum of each file as it was written
+_FORMAT = 1
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 class CourseError(Exception):
@@ -18,3 +26,59 @@ def course_root() -> Path:
     """The folder that holds notebooks/: inside the package in a wheel, beside it in a clone."""
     package = Path(__file__).resolve().parent
     return package / "course" if (package / "course" / "notebooks").is_dir() else package.parent
+
+
+def file_name(text: str) -> str:
+    """One that every system allows."""
+    name = re.sub(r'[<>:"/\\|?*\0-\x1f]', "_", text)[:60].strip(" .") or "student"
+    return f"_{name}" if _RESERVED_ON_WINDOWS.fullmatch(name) else name
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+class OutputFolder:
+    """A folder that a command writes to. It knows which files are still as the command left them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self.manifest: dict[str, Any] = dict(json.loads((path / MANIFEST).read_bytes()))
+            self.written: dict[str, str] = dict(self.manifest["files"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            self.manifest, self.written = {}, {}  # every file that differs then counts as edited
+
+    def is_edited(self, name: str, content: bytes | None = None) -> bool:
+        """Whether something of the user's would be lost if the file were given this content."""
+        path = self.path / name
+        if path.is_symlink() or not path.is_file():
+            return path.is_symlink() or path.exists()
+        present = path.read_bytes()
+        return present != content and checksum(present) != self.written.get(name)
+
+    def write(self, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+        """An edited file in the way is first renamed NAME.edited. Returns those new names."""
+        kept = []
+        try:
+            for name, content in files:
+                if self.is_edited(name, content):
+                    kept.append((self.path / name).rename(_free_name(self.path / name)))
+                write_whole(self.path / name, content)
+                self.written[name] = checksum(content)
+        finally:
+            manifest = self.manifest | {"format": _FORMAT, "files": self.written}
+            write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1).encode("ascii"))
+        return kept
+
+    def remove(self, names: Iterable[str]) -> None:
+        """Those of them that the command wrote, and that nobody has edited."""
+        for name in names:
+            is_inside = (self.path / name).resolve().is_relative_to(self.path.resolve())
+            if is_inside and not self.is_edited(name):
+                (self.path / name).unlink(missing_ok=True)
+
+
+def _free_name(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}.edited{n if n > 1 else ''}") for n in itertools.count(1))
+    return next(name for name in names if not name.exists())

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from course_lib._support.files import decodings
+from course_lib.storage import decodings
 
 from .files import CourseError
 

@@ -4,14 +4,13 @@ import getpass
 import os
 from pathlib import Path
 
-from ._support.language import tr
+from .language import tr
 from .llm.client import OpenAIClient
 from .llm.settings import load_settings
 from .mock import MockLLM
 from .recording import Recording
 
 RECORDINGS = Path(__file__).parent / "recordings"
-_RELEASED = Path(__file__).parent / "_released" / "recordings"  # for earlier editions' lessons
 
 
 def get_llm() -> OpenAIClient | MockLLM:
@@ -43,5 +42,4 @@ def recorded(name: str, task: str = "", method: str = "") -> Recording:
     """A real model's replies from a file that ships with the course, ready to replay."""
     is_recording = os.environ.get("COURSE_RECORD") == "1"  # set by `agent-course build --record`
     live = OpenAIClient(load_settings()) if is_recording else None
-    folder = _RELEASED if (_RELEASED / f"{name}.jsonl").is_file() else RECORDINGS
-    return Recording(folder / f"{name}.jsonl", task, method, live)
+    return Recording(RECORDINGS / f"{name}.jsonl", task, method, live)

@@ -10,12 +10,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ._support.files import append_record, read_records, user_path
-from ._support.language import tr, tr_count
-from ._support.moved import earlier_agent
-from ._support.retelling import model_label
-from ._support.secrets import redact_all
+from .language import model_label, tr, tr_count
+from .llm.jsonl import append_record, read_records
 from .reply import LLM, LLMError, Model, Reply, Request, ToolCall, Usage, content_of
+from .secrets import redact_all
+from .storage import user_path
 
 FORMAT = 1
 NO_MODEL = "no model"  # the model of a recording that holds nothing
@@ -111,14 +110,6 @@ class Recording(Model):
                 name=name,
                 task=self._task,
                 method=self._method,
-            )
-        earlier = earlier_agent(record["request"] for record in list(self._records.values()))
-        if earlier and not earlier_agent([request]):
-            return tr(
-                "{name} was recorded with the prompts of an earlier release, and they have "
-                "since been improved. The agent that replays it is {earlier}.",
-                name=name,
-                earlier=earlier,
             )
         diffs = (
             list(difflib.unified_diff(_lines(record["request"]), _lines(request), n=0))[2:]

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from course_kit.lab import FLAGS, LANGUAGES_FOLDER
+from course_kit.workspace.lab import FLAGS, LANGUAGES_FOLDER
 
 c: Any = get_config()  # type: ignore[name-defined]  # noqa: F821
 

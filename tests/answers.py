@@ -7,7 +7,6 @@ from pathlib import Path
 
 import nbformat
 
-from course_kit.build.handout import handed_out
 from course_kit.checks import CheckFailed
 
 ROOT = Path(__file__).parent.parent
@@ -23,20 +22,17 @@ class Variants:
 
 @cache
 def cells(folder):
-    """The source of each graded cell, by its id. Retired exercises keep their checks."""
-    retired = [*(ROOT / folder).glob("earlier/*/*.ipynb")]
+    """The source of each graded cell, by its id."""
     return {
         cell.metadata.nbgrader.grade_id: cell.source
-        for path in retired + sorted((ROOT / folder).glob("*.ipynb"))
+        for path in sorted((ROOT / folder).glob("*.ipynb"))
         for cell in nbformat.read(path, as_version=4).cells
         if "nbgrader" in cell.metadata and cell.cell_type == "code"
     }
 
 
 def blank(exercise):
-    return cells("exercises").get(exercise) or handed_out(
-        cells("solutions")[exercise], True, True, ""
-    )
+    return cells("exercises")[exercise]
 
 
 def exercise_ids():

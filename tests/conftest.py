@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from course_kit.browser.host import Browser
+
 # These need a browser and slow installs, so they run only when named: pytest tests/system
 collect_ignore = ["system"]
 
@@ -29,8 +31,7 @@ def as_in_a_browser(monkeypatch):
         signal.setitimer(signal.ITIMER_REAL, 0 if seconds == math.inf else seconds or 1e-6, 0.05)
 
     monkeypatch.setitem(sys.modules, "course_page", SimpleNamespace(set_alarm=set_alarm))
-    monkeypatch.setattr("course_lib._support.browser.IN_BROWSER", True)
-    monkeypatch.setattr("course_lib._support.threads._threads", False)
+    monkeypatch.setattr("course_lib.host._host", Browser())
     handler = signal.getsignal(signal.SIGALRM)
     yield
     signal.signal(signal.SIGALRM, handler)

@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from course_lib._support import secrets, text
+from course_lib import secrets, text
 from course_lib.llm import client
 
 KEY = "sk-test-4f9a1c77e2b0d5"
@@ -150,7 +150,7 @@ def isolate(monkeypatch: pytest.MonkeyPatch, folder: os.PathLike[str]) -> None:
     monkeypatch.chdir(folder)
     monkeypatch.setattr(client, "_calls_made", 0)
     monkeypatch.setattr(secrets, "_secrets", set())
-    monkeypatch.setattr(text, "_mentioned", {})
+    monkeypatch.setattr(text, "_notified", {})
 
 
 def configure(monkeypatch: pytest.MonkeyPatch, provider: FakeProvider) -> None:

@@ -17,9 +17,8 @@ from course_kit.evaluation.evidence import RECORDED, SHIPPED, recorded_suite
 from course_kit.evaluation.methods import METHODS
 from course_kit.evaluation.running import Runner
 from course_lib import Event, LLMError, MockLLM, Run, ScriptedLLM, agents, get_llm, recorded, views
-from course_lib._support.failures import Failure, explain
-from course_lib._support.language import speaking
-from course_lib._support.retelling import label_of, retold
+from course_lib.language import speaking
+from course_lib.llm.failures import Failure, explain
 from course_lib.runtime import agent, note
 from course_lib.tools import chart, default_tools, folder_tools, plot_chart
 
@@ -190,7 +189,7 @@ def test_chinese_stays_inside_the_boxes_of_a_plan():
 
 def test_with_no_chinese_font_a_chart_leaves_its_text_to_the_browser(monkeypatch, capsys):
     monkeypatch.setattr(chart, "_CHINESE_FONTS", [])
-    monkeypatch.setattr("course_lib._support.text._mentioned", {})
+    monkeypatch.setattr("course_lib.text._notified", {})
     assert plot_chart(["north"], [26])._repr_html_() is None
     assert not capsys.readouterr().err
     picture = plot_chart(["北京"], [26], "气温")

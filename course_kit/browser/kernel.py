@@ -18,12 +18,14 @@ import course_page
 import pyodide_kernel
 from pyodide.ffi import can_run_sync, run_sync
 
-from course_lib._support import alarm, browser
-from course_lib._support.language import tr
-from course_lib._support.text import forget_mention, mention
+from course_lib.host import use_host
+from course_lib.language import tr
+from course_lib.text import forget_notice, notify
 from course_lib.tools import Tool
 
 from ..files import CourseError
+from . import alarm, page
+from .host import Browser
 from .later import Later
 from .mirror import Mirror
 
@@ -32,6 +34,7 @@ _kernel, _shell = pyodide_kernel.kernel_instance, pyodide_kernel.ipython_shell
 
 
 def start() -> None:
+    use_host(Browser())
     ROOT.mkdir()
     sys.meta_path.insert(0, Later())
     warnings.filterwarnings("ignore", "The following transport option")  # which openai sets
@@ -50,7 +53,7 @@ def start() -> None:
             is_first = False
         # JupyterLite sets these before each cell, to ones that need a service worker.
         _shell.input, _shell.getpass = _input, _getpass
-        forget_mention(browser.no_threads_notice())
+        forget_notice(page.no_threads_notice())
         try:
             return await run_cell(code)
         finally:
@@ -59,9 +62,7 @@ def start() -> None:
             try:
                 await mirror.write()
             except OSError as error:
-                mention(
-                    tr("The files that this cell wrote could not be kept: {error}", error=error)
-                )
+                notify(tr("The files that this cell wrote could not be kept: {error}", error=error))
 
     _kernel.run = run
 
@@ -87,7 +88,7 @@ def _header() -> dict[str, str]:
 
 def _input(prompt: object = "", password: bool = False) -> str:
     if not can_run_sync():
-        raise CourseError(browser.cannot_wait_notice())
+        raise CourseError(page.cannot_wait_notice())
 
     async def typed() -> Any:
         course_page.show_input(str(prompt), password, json.dumps(_header()))
@@ -104,8 +105,8 @@ def _explain_what_a_browser_lacks(
     shell: Any, kind: type, error: Exception, trace: TracebackType, tb_offset: int | None = None
 ) -> None:
     if getattr(error, "errno", None) == errno.ENOTSUP and "processes" in str(error):
-        mention(tr("This cell starts another program, so it runs only in the installed course."))
+        notify(tr("This cell starts another program, so it runs only in the installed course."))
     elif "can't start new thread" in str(error):
-        mention(tr("This cell starts a thread, so it runs only in the installed course."))
+        notify(tr("This cell starts a thread, so it runs only in the installed course."))
     else:
         shell.showtraceback((kind, error, trace), tb_offset=tb_offset)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import course_page
 
-from course_lib._support import browser
-from course_lib._support.language import tr
-from course_lib._support.threads import temporarily
+from course_lib.language import tr
+from course_lib.runtime.threads import temporarily
 
 from ..files import CourseError
+from . import page
 
 
 class Later:
@@ -26,7 +26,7 @@ class Later:
         if not (wanted := self._zips.get(name)):
             return
         try:
-            content = browser.download(course_page.beside(f"{wanted}.zip"), is_ours=True)
+            content = page.download(course_page.beside(f"{wanted}.zip"), is_ours=True)
         except OSError:
             raise CourseError(
                 tr(
@@ -34,7 +34,7 @@ class Later:
                     name=name,
                 )
             ) from None
-        with temporarily(browser.guard, None):
+        with temporarily(page.guard, None):
             course_page.install(wanted, content)
         self._zips = {module: each for module, each in self._zips.items() if each != wanted}
         importlib.invalidate_caches()

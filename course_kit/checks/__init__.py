@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from course_lib._support.language import tr
+from course_lib.language import tr
 
 from .limits import TooSlow, run_in_time
 from .tools import CheckFailed, NotAttempted, line_at_fault

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from course_lib import LLMError, MockLLM
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.tools import Toolbox, default_tools
 from course_lib.world.weather import WEATHER
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from course_lib import LLMError
-from course_lib._support.language import tr
+from course_lib.language import tr
 
 from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded
 

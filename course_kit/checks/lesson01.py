@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
 
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.world.diary import WEEKDAYS
 
 from .tools import WORDS, Answer, attempt, expect, fail, length_in_words, seeded, shown

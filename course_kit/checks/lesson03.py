@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.parsing import parse_action
 
 from .tools import WORDS, Answer, expect, seeded, without_calling

@@ -7,7 +7,7 @@ import re
 from datetime import date, timedelta
 from typing import Any
 
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.tools import Tool, Toolbox
 from course_lib.world.diary import WEEKDAYS
 

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from course_lib._support.language import tr
 from course_lib.agents import plan_and_solve
 from course_lib.agents.plan_execute import make_plan
+from course_lib.language import tr
 from course_lib.parsing import ParseError, parse_plan
 
 from .tools import (

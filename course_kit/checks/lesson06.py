@@ -4,8 +4,8 @@ import json
 import random
 from itertools import count
 
-from course_lib._support.language import tr
 from course_lib.agents.plan_execute import plan_and_execute, run_plan
+from course_lib.language import tr
 from course_lib.tools import ToolError
 
 from .tools import WORDS, Answer, Script, attempt, expect, fail, seeded, without_calling

@@ -1,7 +1,7 @@
 """Checks for exercises 07: verdicts, memory, and knowing when to stop."""
 
-from course_lib._support.language import tr
 from course_lib.agents.reflection_rounds import polish, reflection
+from course_lib.language import tr
 
 from .tools import (
     WORDS,

@@ -1,7 +1,7 @@
 """Checks for exercises 08: evaluators, recall, and the trial loop."""
 
-from course_lib._support.language import tr
 from course_lib.agents import reflexion
+from course_lib.language import tr
 
 from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded, without_calling
 

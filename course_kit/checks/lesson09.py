@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any
 
 from course_lib import Reply
-from course_lib._support.language import tr
 from course_lib.agents.tree_search import State, beam_search, tree_of_thoughts
+from course_lib.language import tr
 from course_lib.reply import Message, content_of
 
 from .tools import (

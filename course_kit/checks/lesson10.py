@@ -1,27 +1,20 @@
 """Checks for exercises 10: bounded histories, retries and budgets, and the capstone."""
 
-import random
-from collections import Counter
 from typing import Any
 
-from course_lib import LLMError, MockLLM
-from course_lib._support.language import tr, tr_count
+from course_lib import LLMError
+from course_lib.language import tr
 from course_lib.runtime import Stop
-from course_lib.tools import Toolbox, default_tools
-from course_lib.world.weather import WEATHER
 
-from .help_desk import check_help_desk as check_help_desk
 from .tools import (
     WORDS,
     Answer,
-    Limited,
     Runaway,
     Script,
     attempt,
     expect,
     fail,
     seeded,
-    unreliable,
 )
 
 
@@ -131,41 +124,3 @@ def check_budget(budget: Answer) -> None:
     ):
         cause = tr("A failed call should raise its error, and still count.")
         fail(cause, "calls=2", 1, unlucky.left)
-
-
-def _capstone_tasks(rng: random.Random) -> list[tuple[str, str, int, str]]:
-    """Each task, with its answer, its limit of calls, and a pointer for when it goes wrong."""
-    a, b, city = rng.randint(12, 99), rng.randint(2, 9), rng.choice(list(WEATHER))
-    company, town = rng.choice(
-        [("Quillon", "Ostrel"), ("Marlin Cycles", "Tessmark"), ("Skerry Audio", "Kilbrannock")]
-    )
-    river, km = rng.choice([("Ansel", 640), ("Issen", 228), ("Marrow", 173)])
-    bridge, metres = rng.choice([("Lantern", 412), ("Heron", 268)])
-    return [
-        (f"What is the temperature in {city} times {b}, plus {a}?", str(WEATHER[city].celsius * b + a), 4,
-         tr("This one needs the tools.")),
-        (f"Where was the founder of {company} born?", town, 4, tr("This one needs two searches.")),
-        (f"What is {a} * {b + 30}?", str(a * (b + 30)), 1, tr("A plain sum does not need an agent's loop.")),
-        (f"How much longer is the River {river} than {bridge} Bridge, in metres?", str(km * 1000 - metres), 5,
-         tr("The mock mixes units, unless it reads a line such as `Lesson: Convert the units.`")),
-    ]  # fmt: skip
-
-
-def check_capstone(my_agent: Answer) -> None:
-    """Retired, and kept for those who have the notebook in solutions/earlier/."""
-    for case, rng in enumerate(seeded(4)):
-        for task, right, limit, pointer in _capstone_tasks(rng):
-            tools = default_tools()
-            if case == 3:
-                tools = Toolbox(unreliable(tool, 1, Counter()) for tool in tools)
-                pointer = tr("Here each tool call fails the first time that it is made.")
-            calls = tr_count(limit, "{n} model call", "{n} model calls")
-            over = tr(
-                "It went over this task's limit of {calls}. {pointer}", calls=calls, pointer=pointer
-            )
-            got = attempt(my_agent, task, Limited(MockLLM(), limit), tools, runaway=over)
-            if not isinstance(got, str):
-                cause = tr("It should return the answer as a string. {pointer}", pointer=pointer)
-                fail(cause, task, right, got)
-            if got.strip() != right:
-                fail(tr("The answer is wrong. {pointer}", pointer=pointer), task, right, got)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from course_lib import LLMError, Run, ScriptedLLM, Usage
-from course_lib._support.language import tr, translatable
 from course_lib.agents import react
+from course_lib.language import tr, translatable
 from course_lib.tools import Tool, ToolError
 
 from .tools import WORDS, Answer, attempt, expect, fail, seeded

@@ -6,7 +6,7 @@ from typing import Any
 import jsonschema  # noqa: F401  (it is slow to import, and must not count in a check's time)
 
 from course_lib import Run
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.tools import Toolbox
 
 from .tools import WORDS, Answer, Runaway, Script, attempt, expect, fail, seeded, shown

@@ -11,11 +11,10 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
-from course_lib._support import alarm, browser
+from course_lib.host import replaceable
 
 WORKING_SECONDS = 3.0  # of the processor's time, so that a busy machine fails nobody
 WAITING_SECONDS = 15.0  # for a loop that sleeps
-BROWSER_SECONDS = 10.0  # a browser is slower, and has no clock for the processor's time
 
 
 class TooSlow(BaseException):
@@ -27,16 +26,10 @@ def is_being_graded() -> bool:
     return os.environ.get("COURSE_GRADING") == "1"
 
 
+@replaceable
 def run_in_time(examine: Callable[[], None]) -> None:
-    if not browser.IN_BROWSER or is_being_graded():
-        with time_limit():
-            return examine()
-    try:
-        alarm.call_within(examine, BROWSER_SECONDS)
-    except TimeoutError as error:
-        if not isinstance(error.__cause__, alarm.TimeIsUp):
-            raise
-        raise TooSlow().with_traceback(error.__cause__.__traceback__) from None
+    with time_limit():
+        examine()
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 import course_lib
 from course_lib import LLMError, Reply, ScriptedLLM
-from course_lib._support.language import tr, translatable
+from course_lib.language import tr, translatable
 from course_lib.reply import content_of
 from course_lib.runtime import clip
 from course_lib.tools import Tool, ToolError
@@ -163,7 +163,6 @@ def with_english_labels(request: str) -> str:
 @contextmanager
 def without_calling(*solutions: Callable[..., Any]) -> Iterator[None]:
     """Fail an answer that hands its work to one of the library's own solutions."""
-    # By name, so that a frozen copy from an earlier release counts too.
     names = {each.__name__ for each in solutions}
     seen: set[tuple[str, str]] = set()
     earlier = sys.getprofile()

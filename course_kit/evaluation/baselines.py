@@ -1,7 +1,5 @@
 """What an agent has to beat: one call for the answer alone, and one call that thinks first."""
 
-from collections.abc import Callable
-
 from course_lib.agents.lesson02 import turns
 from course_lib.agents.plan_solve import HALL, ONE_EXAMPLE, ONE_PROMPT, ask
 from course_lib.agents.reflection_rounds import write
@@ -29,9 +27,7 @@ CODE_CHAIN_EXAMPLE = turns(
 
 
 @agent
-def direct(
-    task: str, llm: LLM, tools: Toolbox, is_code: bool = False, write: Callable[..., str] = write
-) -> str:
+def direct(task: str, llm: LLM, tools: Toolbox, is_code: bool = False) -> str:
     """The answer alone. For code, that is the first draft that Reflection would start from."""
     if is_code:
         return write(task, "", llm, None)

@@ -5,22 +5,14 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from course_lib._support.files import read_records
 from course_lib.llm import LLM, LLMError, Message, Reply
-from course_lib.recording import FORMAT, NO_MODEL, Recording
+from course_lib.recording import NO_MODEL, Recording
 
 _ANY_METHOD = "any"
-_REQUEST: dict[str, type] = {"request": dict}
 
 
 def calls_file(folder: Path, task_id: str) -> Path:
     return folder / "calls" / f"{task_id}.jsonl"
-
-
-def kept_requests(folder: Path, task_ids: Sequence[str]) -> list[dict[str, Any]]:
-    """Every request that the folder holds for these tasks."""
-    paths = [calls_file(folder, task_id) for task_id in task_ids]
-    return [line["request"] for path in paths for line in read_records(path, FORMAT, _REQUEST)]
 
 
 class KeptCalls:

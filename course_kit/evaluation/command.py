@@ -6,12 +6,11 @@ from pathlib import Path
 import wcwidth
 
 from course_lib import LLMError, MockLLM, get_llm
-from course_lib._support.language import tr, translatable
-from course_lib._support.retelling import label_of
-from course_lib._support.text import columns_of
+from course_lib.language import tr, translatable, translated
 from course_lib.llm import LLM
 from course_lib.llm.settings import load_settings
 from course_lib.recording import name_of
+from course_lib.text import columns_of
 
 from ..files import CourseError
 from .comparing import compare, usual_folder
@@ -88,7 +87,7 @@ def _may_spend(yes: bool) -> bool:
 
 def _in_columns(comparison: Comparison) -> str:
     named = comparison.rows()
-    rows = [list(map(label_of, named[0])), *(list(row.values()) for row in named)]
+    rows = [list(map(translated, named[0])), *(list(row.values()) for row in named)]
     widths = [max(map(columns_of, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([wcwidth.ljust(name, widths[0]), *map(wcwidth.rjust, figures, widths[1:])])

@@ -1,33 +1,33 @@
 """Methods against each other on one suite."""
 
+import itertools
 import re
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from course_lib._support.files import user_path
-from course_lib._support.language import tr
-from course_lib._support.moved import earlier_agent
-from course_lib._support.retelling import model_label
+from course_lib.language import model_label, tr
 from course_lib.llm import LLM
 from course_lib.recording import name_of
 from course_lib.runtime import Agent
+from course_lib.storage import user_path
 from course_lib.tools import Toolbox
 
 from ..files import CourseError
-from .calls import kept_requests
 from .evidence import recorded_suite, saved_comparison
-from .methods import MAX_CALLS, Method, as_first_released, choose_methods
+from .methods import MAX_CALLS, Method, choose_methods
 from .outcomes import RESULTS, Outcome, keep_outcome, read_outcomes
 from .own_code import GivenTools, OwnCode
-from .own_file import read_suite
 from .report import REPORT, SUMMARY, Comparison, write_report
 from .running import Runner
-from .suites import SUITES, Suite, Task
-from .traces import keep_trace_if_new
+from .tasks.own_file import read_suite
+from .tasks.suites import SUITES, Suite, Task
+from .traces import keep_trace_if_new, read_trace, same_requests
 
+_STORED = {RESULTS, REPORT, SUMMARY, "traces"}
 _USUAL_LIMIT = 20  # of a built-in suite, since all of GSM8K would be a large bill
 
 
@@ -66,14 +66,6 @@ def compare(
 
     chosen, model = _suite(suite, limit, toolbox), name_of(llm)
     known, kept = choose_methods(chosen, methods), _kept_outcomes(folder, model)
-    if earlier_agent(kept_requests(folder, [task.id for task in chosen.tasks])):
-        print(
-            tr(
-                "{folder} goes on with an earlier release's prompts. For today's, use a new folder.",
-                folder=folder,
-            )
-        )
-        known = {name: as_first_released(method) for name, method in known.items()}
     runner = Runner(chosen, known, folder, llm)
     pairs = [(method, task) for method in known for task in chosen.tasks]
     found = {(method, task.id): runner.replayed(method, task) for method, task in pairs}
@@ -89,16 +81,58 @@ def compare(
         keep_trace_if_new(folder, outcome.task, outcome.method, run)
         _keep_if_new(folder, kept, outcome)
 
-    for outcome in filter(None, list(found.values())):
-        keep(outcome)
     if any(work.values()):
         print(_estimate(work, known, len(pairs), model_label(model)), flush=True)
         if confirm and not confirm():
             raise CourseError(tr("Nothing was run."))
+    if changed := _changed_methods(runner, kept, found):
+        print(
+            tr(
+                "The requests of {methods} have changed since the last run. The results so far are "
+                "now in {earlier}, and none is mixed with the new.",
+                methods=", ".join(changed),
+                earlier=_put_away(folder),
+            )
+        )
+        kept.clear()
+    for outcome in filter(None, list(found.values())):
+        keep(outcome)
+    if any(work.values()):
         _run_with_progress(runner, work, jobs, keep)
     comparison = Comparison(chosen, model, list(filter(None, found.values())), folder=folder)
     write_report(comparison, folder)
     return comparison
+
+
+def _changed_methods(
+    runner: Runner,
+    kept: dict[tuple[str, str], Outcome],
+    replayed: dict[tuple[str, str], Outcome | None],
+) -> list[str]:
+    """Those with a stored result that today's code would not get from the same replies."""
+
+    def has_changed(method: str, task: str) -> bool:
+        old, now = kept.get((method, task)), replayed[method, task]
+        if not old or old.status == "error":
+            return False
+        if now and (trace := read_trace(runner.folder, task, method)):
+            return not same_requests(trace, runner.runs[method, task])
+        return not now or now.tokens != old.tokens  # the first release kept no traces
+
+    return list(dict.fromkeys(method for method, task in replayed if has_changed(method, task)))
+
+
+def _put_away(folder: Path) -> Path:
+    """Move the results to earlier/N. The calls stay, so a run that is unchanged costs nothing."""
+    places = (folder / "earlier" / str(n) for n in itertools.count(1))
+    place = next(each for each in places if not each.exists())
+    shutil.copytree(
+        folder, place, ignore=lambda at, names: set(names) - _STORED if Path(at) == folder else []
+    )
+    shutil.rmtree(folder / "traces", ignore_errors=True)
+    for name in (REPORT, SUMMARY, RESULTS):  # the results last, so an interruption loses none
+        (folder / name).unlink(missing_ok=True)
+    return place
 
 
 def _keep_if_new(folder: Path, kept: dict[tuple[str, str], Outcome], outcome: Outcome) -> None:

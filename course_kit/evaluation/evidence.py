@@ -1,7 +1,7 @@
-"""The comparisons that ship with the course: dated results, shown without running any agent.
+"""The comparisons that ship with the course: dated results, shown with no model.
 
-Each result holds a fingerprint of the prompts that it was recorded with. When a prompt changes,
-the result stays, and is marked as older than the code until it is recorded again.
+A result is current if today's code, given its recorded replies, sends the same requests. If not, it
+stays, and is marked as older than the code until it is recorded again.
 """
 
 import json
@@ -12,17 +12,16 @@ from operator import itemgetter
 from pathlib import Path
 
 from course_lib import Run
-from course_lib._support.files import user_path
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.llm import LLM
+from course_lib.storage import user_path, write_whole
 
-from ..files import CourseError, write_whole
-from .fingerprint import fingerprint
+from ..files import CourseError
 from .methods import METHODS
 from .outcomes import RESULTS, keep_outcome, read_outcomes
 from .report import Comparison
 from .running import Runner
-from .suites import SUITES, Suite
+from .tasks.suites import SUITES, Suite
 from .traces import keep_trace_if_new, read_trace, read_traces
 
 SHIPPED = Path(__file__).parent / "recorded"
@@ -63,8 +62,12 @@ def saved_comparison(name: object, methods: Sequence[str] | None, limit: int | N
             )
         )
     outcomes = [kept[pair] for pair in pairs]
-    now = {method: fingerprint(METHODS[method], whole) for method in methods or suite.methods}
-    older = frozenset(each.method for each in outcomes if each.prompts != now[each.method])
+    replayer = Runner(suite, METHODS, SHIPPED / str(name), None)
+    older = frozenset(
+        method
+        for method in methods or suite.methods
+        if not all(replayer.is_current(method, task) for task in suite.tasks)
+    )
     return Comparison(suite, outcomes[0].model, outcomes, older, SHIPPED / str(name))
 
 
@@ -152,11 +155,11 @@ def record_row(name: str, method: str, connect: Callable[[str], LLM]) -> Iterato
     `connect` is given the row's model, and is called only if a reply is missing.
     """
     suite, folder = recorded_suite(name), SHIPPED / name
-    prompts, kept = fingerprint(METHODS[method], suite), read_outcomes(folder)
+    kept = read_outcomes(folder)
     replayer = Runner(suite, METHODS, folder, None)
     for task in suite.tasks:
         old = kept[method, task.id]
-        if old.prompts == prompts:
+        if replayer.is_current(method, task):
             continue
         outcome, day = replayer.replayed(method, task), old.date
         if outcome is None:
@@ -165,7 +168,7 @@ def record_row(name: str, method: str, connect: Callable[[str], LLM]) -> Iterato
         if outcome.status == "error":
             raise CourseError(f"{task.id} under {method} failed: {outcome.detail}")
         keep_trace_if_new(folder, task.id, method, replayer.runs[method, task.id])
-        keep_outcome(folder, replace(outcome, date=day, prompts=prompts))
+        keep_outcome(folder, replace(outcome, date=day))
         yield task.id
     _drop_replaced_lines(folder / RESULTS)
 

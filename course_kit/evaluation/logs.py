@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from . import sources
-from .downloads import fetch
+from .tasks import sources
+from .tasks.downloads import fetch
 
 State = tuple[str, ...]
 

@@ -1,22 +1,20 @@
 """How each method is put to a task: which tools, options and feedback it gets."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from importlib import import_module
+from dataclasses import dataclass
 from typing import Any
 
 from course_lib import Run, agents
-from course_lib._support.language import tr
-from course_lib._support.moved import frozen_agent
 from course_lib.agents.tree_search import judged_route
+from course_lib.language import tr
 from course_lib.llm import LLM
 from course_lib.runtime import Agent, repeatable
 from course_lib.tools import Toolbox
 
 from ..files import CourseError
-from .answers import run_tests
 from .baselines import chain_of_thought, direct, plan_prompt
-from .suites import BASELINES, Suite, Task
+from .tasks.answers import run_tests
+from .tasks.suites import BASELINES, Suite, Task
 
 MAX_CALLS = 60  # for one method on one task
 
@@ -104,15 +102,6 @@ def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[s
         else:
             chosen[name] = Method(each, 5, acts=True)
     return chosen
-
-
-def as_first_released(method: Method) -> Method:
-    """The method with the prompts of the first release, to go on with what was begun with them."""
-    if method.agent is direct:
-        option = {"write": import_module("course_lib.agents.lesson07").write}
-        return replace(method, options=lambda *given: _baseline(*given) | option)
-    is_released = method in METHODS.values() and method.options is not _model_as_judge
-    return replace(method, agent=frozen_agent(method.agent)) if is_released else method
 
 
 def tools_for(method: Method, suite: Suite) -> Toolbox | None:

@@ -31,9 +31,7 @@ class Outcome:
     prompt_tokens: int
     completion_tokens: int
     estimated: bool  # the provider did not count the tokens
-    # Only the shipped comparisons have these: the day of the calls, and the prompts' fingerprint.
-    date: str = field(default="", compare=False)
-    prompts: str = field(default="", compare=False)
+    date: str = field(default="", compare=False)  # of the calls; only the shipped ones have it
 
     @property
     def tokens(self) -> int:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from course_lib._support.files import user_path
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.runtime import Agent
+from course_lib.storage import user_path
 from course_lib.tools import Toolbox, default_tools
 from course_lib.tools.toolbox import ToolLike
 

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from course_lib._support.language import tr
-from course_lib._support.text import columns_of
-from course_lib.views.drawing import Drawing
-from course_lib.views.page import Picture
+from course_lib.language import tr
+from course_lib.pictures.drawing import Drawing
+from course_lib.pictures.page import Picture
+from course_lib.text import columns_of
 
 from .metrics import Summary
 

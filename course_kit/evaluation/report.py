@@ -4,17 +4,18 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 from course_lib import Run
-from course_lib._support.language import tr, tr_count, translatable
-from course_lib._support.retelling import model_label, retold
+from course_lib.language import Sentence, model_label, tr, tr_count, translatable
+from course_lib.pictures.page import Picture, templates
+from course_lib.pictures.runs import detail_of
+from course_lib.storage import write_whole
 from course_lib.views import table
-from course_lib.views.page import Picture, templates
 
-from ..files import CourseError, write_whole
+from ..files import CourseError
 from ..spreadsheets import csv_bytes
 from .metrics import Summary, summarise
 from .outcomes import Outcome
 from .plot import cost_plot
-from .suites import Suite
+from .tasks.suites import Suite
 from .traces import read_traces
 
 REPORT, SUMMARY = "report.html", "summary.csv"
@@ -53,7 +54,7 @@ class Comparison:
     suite: Suite
     model: str
     outcomes: list[Outcome]
-    older: frozenset[str] = frozenset()  # the methods whose prompts have changed since
+    older: frozenset[str] = frozenset()  # the methods whose requests have changed since
     folder: Path | None = None  # where its traces are
 
     def runs(self, task: str) -> dict[str, Run]:
@@ -111,7 +112,7 @@ class Comparison:
         """When it was recorded, if that is known, and whether it is older than the code."""
         days = sorted({outcome.date for outcome in self.outcomes} - {""})
         span = tr(" to ").join(dict.fromkeys(days[:1] + days[-1:]))
-        older = tr("† Older than the code: a prompt has changed since.")
+        older = tr("† Older than the code: its requests have changed since.")
         when = tr("Recorded {span}, on {model}.", span=span, model=model_label(self.model))
         return [when] * bool(days) + [older] * bool(self.older)
 
@@ -129,7 +130,9 @@ class Comparison:
 
     def brief(self) -> Picture:
         """Only each method's score and cost."""
-        rows = [{key: row[key] for key in ("method", "right", "calls")} for row in self.rows()]
+        rows = [
+            {k: row[k] for k in row if k in ("method", "right", "calls")} for row in self.rows()
+        ]
         first = tr("{title}. Calls are means for one task.", title=self.title)
         return table(rows, " ".join([first, *self.notes()[1:]]))
 
@@ -144,20 +147,20 @@ class Comparison:
 
 
 def _row(summary: Summary, signs: str, with_errors: bool) -> dict[str, str]:
-    figures = {
-        "right": f"{summary.right}/{summary.tasks}",
-        "success": f"{summary.success:.0%}",
-        "95% interval": f"{100 * summary.low:.0f}-{summary.high:.0%}",
-        "steps": f"{summary.steps:.1f}",
-        "retried": f"{summary.retry_rate:.0%}",
-        "looped": f"{summary.loop_rate:.0%}",
-        "calls": f"{summary.calls:.1f}",
-        "tokens": f"{summary.tokens:,.0f}",
+    figures: dict[str, str] = {
+        Sentence("right"): f"{summary.right}/{summary.tasks}",
+        Sentence("success"): f"{summary.success:.0%}",
+        Sentence("95% interval"): f"{100 * summary.low:.0f}-{summary.high:.0%}",
+        Sentence("steps"): f"{summary.steps:.1f}",
+        Sentence("retried"): f"{summary.retry_rate:.0%}",
+        Sentence("looped"): f"{summary.loop_rate:.0%}",
+        Sentence("calls"): f"{summary.calls:.1f}",
+        Sentence("tokens"): f"{summary.tokens:,.0f}",
     }
     return {
-        "method": summary.method + signs,
+        Sentence("method"): summary.method + signs,
         **(figures if summary.tasks else dict.fromkeys(figures, "-")),
-        **({"errors": str(summary.errors)} if with_errors else {}),
+        **({Sentence("errors"): str(summary.errors)} if with_errors else {}),
     }
 
 
@@ -178,6 +181,10 @@ def write_report(comparison: Comparison, folder: Path) -> None:
 
     page = templates("course_kit").get_template("comparison.html")
     html = page.render(
-        comparison=comparison, by_task=by_task, meanings=STOP_REASONS, traces=traces, retold=retold
+        comparison=comparison,
+        by_task=by_task,
+        meanings=STOP_REASONS,
+        traces=traces,
+        detail_of=detail_of,
     )
     write_whole(folder / REPORT, html.encode("utf-8", "replace"))

@@ -6,14 +6,15 @@ from pathlib import Path
 from threading import Event
 
 from course_lib import LLMError, Run
-from course_lib._support.language import tr
+from course_lib.language import tr
 from course_lib.llm import LLM
 from course_lib.runtime import Workers, clip
 
 from .calls import KeptCalls, calls_file
 from .methods import Method, attempt, handed_in, sees_gold
 from .outcomes import Outcome, looped, retried
-from .suites import Suite, Task
+from .tasks.suites import Suite, Task
+from .traces import read_trace, same_requests
 
 # These may spare the next task. Any other failure, such as a wrong key, would only come again.
 _PASSING = ("rate_limit", "server", "cut_off", "timeout")
@@ -77,6 +78,16 @@ class Runner:
             if error.kind != "replay_miss":
                 raise
             return None
+
+    def is_current(self, method: str, task: Task) -> bool:
+        """Whether today's code sends the very requests of the stored run. Nothing is marked."""
+        try:
+            run = replace(self, live=None).run(method, task)
+        except LLMError as error:
+            if error.kind != "replay_miss":
+                raise
+            return False
+        return same_requests(run, read_trace(self.folder, task.id, method) or Run())
 
     def outcomes(self, work: dict[str, list[Task]], jobs: int) -> Generator[Outcome, None, None]:
         """Each as it comes. Once this ends, in whatever way, no further call is made."""

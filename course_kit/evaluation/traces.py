@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from course_lib import Event, Run
-from course_lib._support.saved_runs import as_json, revived
 from course_lib.llm.jsonl import append_record, read_records
+from course_lib.saved_runs import as_json, revived
 
 FORMAT = 1
 _FIELDS: dict[str, type] = {"method": str, "messages": list, "events": list}
@@ -39,14 +39,24 @@ def keep_trace_if_new(folder: Path, task: str, method: str, run: Run) -> None:
         keep_trace(folder, task, method, run)
 
 
+def same_requests(one: Run, other: Run) -> bool:
+    def requests(run: Run) -> list[str]:
+        sent = [[e.data["messages"], e.data.get("tools") or None] for e in run.of_kind("model")]
+        return sorted(json.dumps(as_json(each), sort_keys=True) for each in sent)
+
+    return requests(one) == requests(other)
+
+
 def read_trace(folder: Path, task: str, method: str) -> Run | None:
-    return read_traces(folder, task).get(method)
+    return read_traces(folder, task, method).get(method)
 
 
-def read_traces(folder: Path, task: str) -> dict[str, Run]:
+def read_traces(folder: Path, task: str, only: str = "") -> dict[str, Run]:
     """The latest run of each method on the task. A damaged one is left out."""
     runs = {}
     for record in read_records(_file(folder, task), FORMAT, _FIELDS):
+        if only and record["method"] != only:
+            continue
         with suppress(ValueError, TypeError, LookupError):
             run = Run()
             for event in map(revived, record["events"]):

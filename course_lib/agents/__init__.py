@@ -3,7 +3,6 @@
 Each is called as agent(task, llm, tools=None, **options), and returns a Run.
 """
 
-from .._support.moved import keep_frozen_agents
 from .combining import combined
 from .lesson03 import react
 from .lesson04 import tool_calling
@@ -12,8 +11,6 @@ from .plan_solve import plan_and_solve
 from .reflection_rounds import reflection
 from .reflexion_trials import reflexion
 from .tree_search import tree_of_thoughts
-
-keep_frozen_agents()
 
 __all__ = [
     "combined",

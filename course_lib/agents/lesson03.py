@@ -78,9 +78,9 @@ def guard(
         if is_repeating(actions, max_slips):
             raise Stop("bad_format", "The replies hold no action that can be read.")
     elif is_repeating(actions, max_repeats):
-        raise Stop("repeated_action", f"The same action came {max_repeats} times in a row.")
+        raise Stop("repeated_action", "The same action came {n} times in a row.", n=max_repeats)
     elif is_stale(seen, max_stale):
-        raise Stop("no_new_information", f"Steps in a row with nothing new: {max_stale}.")
+        raise Stop("no_new_information", "Steps in a row with nothing new: {n}.", n=max_stale)
 
 
 def insists(actions: Sequence[object], seen: Sequence[str], times: int) -> bool:
@@ -118,4 +118,4 @@ def react(
             return said
         messages += observed(said, observation)
         guard(actions, seen, max_slips, max_repeats, max_stale)
-    raise Stop("max_steps", f"There was no answer, and the limit on steps is {max_steps}.")
+    raise Stop("max_steps", "There was no answer, and the limit on steps is {n}.", n=max_steps)

@@ -57,4 +57,4 @@ def tool_calling(
             results[-1]["content"] += reminder(actions)
         messages += [reply.message, *results]
         guard(actions, seen, max_slips=3, max_repeats=3, max_stale=3)
-    raise Stop("max_steps", f"There was no answer, and the limit on steps is {max_steps}.")
+    raise Stop("max_steps", "There was no answer, and the limit on steps is {n}.", n=max_steps)

@@ -175,7 +175,12 @@ def plan_and_solve(task: str, llm: LLM, tools: Toolbox, max_plan_steps: int = 8)
     """Write a plan, do each step in turn, and answer from the results."""
     plan, notes = list_steps(task, llm, tools), ""
     if len(plan) > max_plan_steps:
-        raise Stop("bad_plan", f"It has {len(plan)} steps, and the limit is {max_plan_steps}.")
+        raise Stop(
+            "bad_plan",
+            "It has {n} steps, and the limit is {limit}.",
+            n=len(plan),
+            limit=max_plan_steps,
+        )
     for n, step in enumerate(plan, 1):
         notes += entry(n, step, try_step(task, n, step, notes, llm, tools))
         keep_best(notes.strip())

@@ -8,9 +8,9 @@ from functools import reduce
 
 from course_lib.agents.lesson02 import turns
 from course_lib.agents.lesson03 import react
-from course_lib.agents.plan_solve import HALL, after, ask
+from course_lib.agents.plan_solve import HALL, ask
 from course_lib.llm import LLM
-from course_lib.parsing import ParseError, is_approval, parse_code
+from course_lib.parsing import ParseError, parse_code
 from course_lib.runtime import Stop, agent, clip, keep_best, note, repeatable
 from course_lib.tools import Toolbox, run_python
 
@@ -58,7 +58,7 @@ def criticise(task: str, notes: str, llm: LLM) -> str:
 
 def is_satisfied(critique: str) -> bool:
     """Whether the critic's verdict is that nothing needs changing."""
-    return is_approval(after("Verdict:", critique))
+    return critique.replace("*", "").strip(" `.\n").lower().endswith("verdict: approved")
 
 
 @dataclass

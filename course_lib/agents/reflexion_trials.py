@@ -127,7 +127,7 @@ def reflexion(
         with part(f"trial {trial}"):
             answer, steps = actor(task, as_advice(lessons), llm, tools, 0 if trial == 1 else 0.7)
             right, feedback = judge(task, answer, steps, llm, evaluate)
-            note("verdict", "Accepted." if right else f"Rejected. {feedback}", right=right)
+            note("verdict", "Accepted." if right else "Rejected.", right=right, why=feedback)
             if right or trial == max_trials:  # one mark for each run
                 remember(memory, "helped" if right else "no help", kind, task, *lessons[-5:])
             if right:
@@ -138,4 +138,6 @@ def reflexion(
                 if lesson and lesson not in lessons:
                     lessons.append(lesson)
                     remember(memory, "learnt", kind, task, lesson)
-    raise Stop("max_trials", f"No answer was accepted, and the limit on trials is {max_trials}.")
+    raise Stop(
+        "max_trials", "No answer was accepted, and the limit on trials is {n}.", n=max_trials
+    )

@@ -10,18 +10,17 @@ from contextlib import closing
 from functools import cached_property
 from typing import Any
 
-from .._support.address import shown_url
-from .._support.failures import Failure, explain
-from .._support.language import tr
-from .._support.markup import Echo, settled_part
-from .._support.quirks import QUIRKS, Body, ContextWatch, adapted, find_quirk
-from .._support.retelling import model_label
-from .._support.secrets import redact, remember_secret
-from .._support.stream import PartialReply
-from .._support.text import mention, mention_once
-from .._support.threads import pause, raise_if_cancelled
+from ..language import model_label, tr
 from ..reply import OUT_OF_RANGE, LLMError, Model, Reply, Request
+from ..secrets import redact, remember_secret
+from ..text import notify, notify_once
+from .address import shown_url
+from .cancel import pause, raise_if_cancelled
+from .failures import Failure, explain
+from .markup import Echo, settled_part
+from .quirks import QUIRKS, Body, ContextWatch, adapted, find_quirk
 from .settings import Settings
+from .stream import PartialReply
 
 # Text past a stop sequence is read for a while: the usage, or a </think>, may come after it.
 _MOST_PAST_STOP = 8000  # characters
@@ -66,7 +65,7 @@ class OpenAIClient(Model):
                 body, tried[quirk] = adapted(body, quirk), is_lasting
             elif wait := failure.wait_before(retries := retries + 1):
                 seconds, notice = wait
-                mention(f"{self.model_id}: {notice}")
+                notify(f"{self.model_id}: {notice}")
                 pause(seconds)
             else:
                 url, timeout = self._settings.base_url, self._settings.timeout
@@ -119,11 +118,11 @@ class OpenAIClient(Model):
                 )
             )
         for notice in notices:
-            mention_once(f"{self.model_id} {notice}")
+            notify_once(f"{self.model_id} {notice}")
 
     @cached_property
     def _connection(self) -> Any:
-        from .._support.connection import Connection  # importing openai takes about a second
+        from .connection import Connection  # importing openai takes about a second
 
         return Connection(self._settings.base_url, self._settings.api_key, self._settings.timeout)
 

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .._support.address import is_local, shown_url, tidy_url
-from .._support.envfile import find_env_file, is_placeholder, mention_unused, read_env_file
-from .._support.language import tr
-from .._support.secrets import redact, remember_secret
+from ..language import tr
 from ..reply import LLMError
+from ..secrets import redact, remember_secret
+from .address import is_local, shown_url, tidy_url
+from .envfile import find_env_file, is_placeholder, notify_of_unused, read_env_file
 
 MODEL_NAMES = ("LLM_MODEL_ID", "LLM_API_KEY", "LLM_BASE_URL")
 NAMES = (*MODEL_NAMES, "LLM_TIMEOUT", "LLM_MAX_CALLS", "SERPAPI_API_KEY", "COURSE_DATA_URL")
@@ -40,7 +40,7 @@ def load_settings() -> Settings:
     env_file = find_env_file()
     values, placeholders = _read(NAMES + _SDK_NAMES, env_file)
     if env_file:
-        mention_unused(env_file, NAMES, values)
+        notify_of_unused(env_file, NAMES, values)
     try:
         if left_in := [name for name in MODEL_NAMES if name in placeholders]:
             raise ValueError(

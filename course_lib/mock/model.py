@@ -9,17 +9,15 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from .._support import browser
-from .._support.language import tr, translatable
-from .._support.markup import cut_at_stop
-from .._support.retelling import model_label, retold
-from .._support.text import mention_once
+from ..host import replaceable
+from ..language import model_label, tr, translatable, translated
+from ..llm.markup import cut_at_stop
 from ..reply import OUT_OF_RANGE, Model, Reply, Request, count_tokens, estimate_usage
-from .acting import native_turn, one_call, plain_reply, text_turn
-from .exploring import propose, score
-from .judging import criticize, reflect
-from .planning import execute, json_plan, list_plan, rewrite, solve, summarize
 from .prompt import Dice, Prompt, read_prompt
+from .roles.acting import native_turn, one_call, plain_reply, text_turn
+from .roles.exploring import propose, score
+from .roles.judging import criticize, reflect
+from .roles.planning import execute, json_plan, list_plan, rewrite, solve, summarize
 from .words import OutOfRange, says
 
 # The reply format that a system message asks for, and the part that the mock then plays.
@@ -77,8 +75,8 @@ class MockLLM(Model):
                 raise ValueError(f"{name} is a chance from 0 to 1, not {chance}.")
         if latency < 0:
             raise ValueError(f"latency is in seconds, and cannot be {latency}.")
-        if latency and browser.IN_BROWSER:  # latency is there to time threads with
-            mention_once(browser.no_threads_notice())
+        if latency:
+            before_timing_threads()
         self._seed, self._latency = seed, latency
         self._seen: Counter[str] = Counter()
         self._lock = threading.Lock()
@@ -109,6 +107,11 @@ class MockLLM(Model):
         return Dice(self._dials, random.Random(seed), temperature)
 
 
+@replaceable
+def before_timing_threads() -> None:
+    """Latency is there to time threads with, so a host that has none can say so here."""
+
+
 def _respond(prompt: Prompt) -> Reply:
     try:
         if prompt.is_native:
@@ -119,7 +122,7 @@ def _respond(prompt: Prompt) -> Reply:
             "I am a simulated model, and this is outside what I can do. {why} Try a question like: "
             "{examples} For anything else, connect a real model: copy .env.example to .env and "
             "fill in LLM_MODEL_ID, LLM_API_KEY and LLM_BASE_URL.",
-            why=retold(str(error)),
+            why=translated(error.args[0] if error.args else ""),
             examples=" / ".join(map(tr, EXAMPLES)),
         )
         return Reply(text.replace("  ", " "), finish_reason=OUT_OF_RANGE)

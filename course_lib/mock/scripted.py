@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from .._support.language import tr
-from .._support.markup import cut_at_stop
-from .._support.retelling import model_label
+from ..language import model_label, tr
+from ..llm.markup import cut_at_stop
 from ..reply import LLMError, Model, Reply, Request, estimate_usage
 
 

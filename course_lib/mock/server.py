@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .._support import browser
+from ..host import replaceable
 from .model import MockLLM
 
 
+@replaceable
 @contextmanager
 def serve_mock() -> Iterator[str]:
     """Serve chat calls on this computer alone while the block runs. Gives the base URL."""
@@ -19,14 +20,10 @@ def serve_mock() -> Iterator[str]:
     from unittest.mock import patch
 
     llm = MockLLM()
-    if browser.IN_BROWSER:
-        with _answered_in_the_page(llm) as url:
-            yield url
-        return
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            status, kind, body = _respond(llm, self.rfile.read(int(self.headers["Content-Length"])))
+            status, kind, body = respond(llm, self.rfile.read(int(self.headers["Content-Length"])))
             self.send_response(status)
             self.send_header("Content-Type", kind)
             self.end_headers()
@@ -44,27 +41,7 @@ def serve_mock() -> Iterator[str]:
             server.shutdown()
 
 
-@contextmanager
-def _answered_in_the_page(llm: MockLLM) -> Iterator[str]:
-    """A web page cannot be a server, so a request to this address is answered before it leaves."""
-    import httpx2
-
-    url, send = "http://mock.invalid/v1", httpx2.HTTPTransport.handle_request
-
-    def answer(transport: httpx2.HTTPTransport, request: httpx2.Request) -> httpx2.Response:
-        if not str(request.url).startswith(url):
-            return send(transport, request)
-        status, kind, body = _respond(llm, request.read())
-        return httpx2.Response(status, headers={"Content-Type": kind}, content=body)
-
-    httpx2.HTTPTransport.handle_request = answer  # type: ignore[method-assign, assignment]
-    try:
-        yield url
-    finally:
-        httpx2.HTTPTransport.handle_request = send  # type: ignore[method-assign]
-
-
-def _respond(llm: MockLLM, sent: bytes) -> tuple[int, str, bytes]:
+def respond(llm: MockLLM, sent: bytes) -> tuple[int, str, bytes]:
     """The status, the content's type, and the content."""
     request = json.loads(sent)
     status, body = _complete(llm, request)

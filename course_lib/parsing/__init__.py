@@ -1,4 +1,8 @@
-"""Model text in, a value out: each parser returns a result or raises `ParseError`."""
+"""Model text in, a value out: each parser returns a result or raises `ParseError`.
+
+Each knows the form that a prompt asks for, and a few general ways in which models dress it up. It
+does not guess at anything else: its error tells the model what to write.
+"""
 
 from .action import Action, Finish, is_plain_answer, parse_action
 from .code import parse_code

@@ -3,33 +3,34 @@
 import re
 from dataclasses import dataclass
 
-from ..parsing import labels
+from .code import unfence
 from .text import CLOSER, ParseError, closing_bracket, unquote, visible_text
 
 WANTED = "Write `Action: tool[input]` to use a tool, or `Action: Finish[answer]` to answer."
 
-TOOL = re.compile(
-    rf"""
-    \s*+ (?:```\w*+\n)? [\s*`"'“\[【]*+ (?! (?:{labels.INPUT}|{labels.OTHER}) {labels.COLON} )
-    (?P<name>
-        final[ ]answer | n/a
-        | \w[\w-]*+ (?:\.\w[\w-]*+)*+ (?:[ ](?!action|input)\w++(?=\]?$))?   # or two words
+# A label starts a line or a sentence. It may be numbered, in bold, or in Chinese.
+_LABEL = re.compile(
+    r"""
+    (?: ^[ \t>\#*`-]*+ | (?<=[.!?。！？\]])[ *]*+(?-i:(?![a-z])) )
+    (?: (?: (?P<input> action[ _]?input | 行动输入 ) | (?P<action> action | 行动 )
+          | (?P<final> final[ _]?answer | 最终答案 ) | thought | observation | question | 思考 | 观察 )
+        [ ]*+ \d*+ \**+ [:：] (?:\*\*(?=\s))?
+      | (?P<bare> (?=finish[\[(【]) )    # small models drop the label
     )
-    [*`"'”\]】]*+ (?P<gap>[ \t]*+) (?P<bracket>[\[(【（［])?
     """,
-    labels.FLAGS,
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-FINISH_NAME = re.compile(rf"finish | {labels.FINAL} | 完成 | 结束", labels.FLAGS)
-NO_TOOL_NAME = re.compile(r"none|null|n/a|nothing|no( \w+)?|无(需.*)?|没有|不需要.*", re.IGNORECASE)
-KEYWORD = re.compile(r"\w++ (?: [ ]*+=[ ]*+ (?=[\"'“]) | (?P<unquoted>=(?!=)) )", re.VERBOSE)
-UNFINISHED = re.compile(
-    rf"""
-      (?: \b(?:{labels.ACTION}) | (?:{labels.OTHER}) {labels.COLON} | \w[\[(【] | [{{<] | [:：?？]\s*+\Z )
-    | \b(?: let[ ]me | let's | I'll | I[ ](?:will|need|should|must|am[ ]going|can't|cannot) | sorry
-          | apologi | next,? [ ](?:I|step) | we[ ](?:need|should) )
-    | 让我 | 我[们]?(?:需要|将|要|会|先|来|再) | 接下来 | 下一步 | 抱歉 | 无法
+_TOOL = re.compile(
+    r"[\s*`\[]*+(?P<name>\w[\w./-]*+(?: \w++(?=\n))?)[*`\]]*+ *+(?P<bracket>[\[(【])?"
+)
+_KEYWORD = re.compile(r"""\w++ ?= ?(?![=])""")
+_UNFINISHED = re.compile(
+    r"""
+      \baction | (?:thought|observation): | 行动 | \w[\[(【] | [{<] | [:：?？]\s*+\Z
+    | \b(?: let[ ]me | let's | I'll | I[ ](?:will|need|should|must|can't|cannot) | we[ ]need | sorry )
+    | 让我 | 我们?(?:需要|将|要|先) | 接下来 | 抱歉 | 无法
     """,
-    labels.FLAGS,
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
@@ -47,26 +48,29 @@ class Finish:
 def parse_action(text: str) -> Action | Finish:
     """The first decision in a reply. Whatever follows it rests on results the model made up."""
     text = visible_text(text)
-    label = labels.DECISION.search(text) or labels.MID_SENTENCE_DECISION.search(text)
-    if not label:
+    decisions = (m for m in _LABEL.finditer(text) if m.lastgroup in ("action", "final", "bare"))
+    if not (label := next(decisions, None)):
         raise ParseError(f"The reply has no action. {WANTED}")
-    tool = TOOL.match(text, label.end())
-    if not label["final"] and tool and NO_TOOL_NAME.fullmatch(tool["name"]):
-        label = labels.DECISION.search(text, tool.end())  # `Action: None` may lead to an answer.
-        if not label or not label["final"]:
-            raise ParseError(f"`{tool['name'][:40]}` is not a tool. {WANTED}")
-    if tool and FINISH_NAME.fullmatch(tool["name"]) and (tool["bracket"] or not label["final"]):
-        return _finish(_input(text, tool, is_answer=True))
-    if label["final"]:
-        return _finish(labels.text_after(label))
-    if not tool:
+    tool = _TOOL.match(text, label.end())
+    if label["final"] and not (tool and tool["bracket"] and tool["name"] == "Finish"):
+        return _finish(_field(label))
+    if not tool or _LABEL.match(text, tool.start("name")):
         raise ParseError(f"The action names no tool. {WANTED}")
-    return Action(tool["name"], _input(text, tool, is_answer=False))
+    if tool["name"].lower() in ("no", "none", "null", "n/a", "无"):
+        raise ParseError(f"`{tool['name']}` is not a tool. {WANTED}")
+    given = _after_label(text, tool.start("name"))
+    if given is None and not tool["bracket"]:
+        raise ParseError(f"The action is not a tool's name with its input. {WANTED}")
+    given = _in_brackets(text, tool.end() - 1) if given is None else given
+    if tool["name"].lower() in ("finish", "final answer", "完成"):
+        return _finish(given)
+    is_code = given.startswith("`") and given.endswith("`")
+    return Action(tool["name"], unfence(given).strip() if is_code else given)
 
 
 def is_plain_answer(text: str) -> bool:
     """Whether a reply with no action is an answer in ordinary words, and not a step half taken."""
-    return bool(re.search(r"\w", text)) and not UNFINISHED.search(text)
+    return bool(re.search(r"\w", text)) and not _UNFINISHED.search(text)
 
 
 def _finish(answer: str) -> Finish:
@@ -75,42 +79,41 @@ def _finish(answer: str) -> Finish:
     return Finish(answer)
 
 
-def _input(text: str, tool: re.Match[str], is_answer: bool) -> str:
-    """What stands in the brackets after the tool's name, or else after `Action Input:`."""
-    end, argument = tool.end(), None
-    if tool["bracket"]:
-        end = _end_of_call(text, tool.end() - 1)
-        argument = _argument(text[tool.end() : end - 1].strip(), tool["bracket"] in "(（")
-    label = labels.INPUT_LABEL.match(text, end)
-    if is_answer and not label:
-        label = labels.ANSWER_LABEL.match(text, end)
-    if label and (not argument or tool["gap"]):  # In `Search (web)` the brackets hold a remark.
-        return unquote(labels.text_after(label)) if is_answer else labels.input_after(label)
-    if argument is None:
-        raise ParseError(f"The action is not a tool's name with its input. {WANTED}")
-    return argument if is_answer else labels.unwrap_code(argument)
+def _field(label: re.Match[str]) -> str:
+    """The text after a label, up to the next line that has one."""
+    text, start = label.string, label.end()
+    others = (m for m in _LABEL.finditer(text, start) if text[m.start() - 1] == "\n")
+    field = text[start : next((m.start() for m in others if "-" not in m[0]), None)].strip()
+    for mark in ("```", "**"):  # opened before the label, as in `**Final Answer: 83**`
+        if text.count(mark, 0, start) % 2 and field.count(mark) % 2:
+            field = field.rpartition(mark)[0].rstrip()
+    return field
 
 
-def _end_of_call(text: str, start: int) -> int:
-    opener, closer = text[start], CLOSER[text[start]]
-    close = closing_bracket(text, start)
-    if close is None:
-        raise ParseError(f"The action is cut off: `{opener}` has no closing `{closer}`. {WANTED}")
-    # In `Finish[x is in (0, 1] here]` the first closer was part of the answer.
-    rest = text[close + 1 :].partition("\n")[0].rstrip(" `*.。")
-    if re.match(r" ?[*/+^] ?\(?\d", rest):  # In `f(2+3)*4` the tool would get half the sum.
-        raise ParseError(f"Part of the input is outside the brackets. {WANTED}")
-    if len(rest) > 1 and rest.endswith(closer) and rest.count(closer) > rest.count(opener):
-        close += len(rest)
-    return close + 1
-
-
-def _argument(inner: str, is_call: bool) -> str:
+def _in_brackets(text: str, start: int) -> str:
     """A lone argument without its keyword and quotes. Several stay as they were written."""
-    if keyword := KEYWORD.match(inner):
-        value = inner[keyword.end() :]
-        if unquote(value) != value:
-            return unquote(value)
-        if is_call and keyword["unquoted"] and not re.search(r"[=\n;]", value):
-            return value
-    return unquote(inner)
+    opener, closer = text[start], CLOSER[text[start]]
+    if (end := closing_bracket(text, start)) is None:
+        raise ParseError(f"The action is cut off: `{opener}` has no closing `{closer}`. {WANTED}")
+    rest = text[end + 1 :].partition("\n")[0]
+    if re.match(r" ?[*/+^] ?\(?\d", rest) or rest[1:].count(closer) > rest.count(opener):
+        raise ParseError(f"Part of the input is outside the brackets. {WANTED}")
+    inner = text[start + 1 : end].strip()
+    value = inner[keyword.end() :] if (keyword := _KEYWORD.match(inner)) else inner
+    is_one = unquote(value) != value or (opener == "(" and not re.search("[=\n;]", value))
+    return unquote(value) if is_one else inner
+
+
+def _after_label(text: str, start: int) -> str | None:
+    """What follows an `Action Input:` on the next line. No bracket marks where it ends."""
+    label = _LABEL.search(text, start)
+    if not label or not label["input"] or "\n" in text[start : label.start()].strip():
+        return None
+    field = _field(label)
+    if field.startswith("{") and (end := closing_bracket(field, 0)):
+        return field[: end + 1]
+    if field.startswith("```") and (end := field.find("```", 3)) > 0:
+        return field[: end + 3]
+    if unquote(field) == field and re.search(r'\n\n|\A(?:\{|```|"[^"]*+\Z)', field):
+        raise ParseError(f"It is not clear where the input ends. {WANTED}")
+    return unquote(field)

@@ -3,31 +3,23 @@
 import re
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
-from .literal import Value, read_value
-from .outline import is_item, read_outline
-from .text import ParseError, visible_text
+from ..llm.tool_calls import literal_arguments
+from .text import ParseError, closing_bracket, drop_fences, visible_text
 
 WANTED = (
     'Send the whole plan as one JSON list: ["first step", "second step"], or with dependencies '
     '[{"step_id": 1, "description": "first step", "depends_on": []}].'
 )
 
-STEPS_KEYS = ("steps", "plan", "tasks", "subtasks", "步骤", "计划")
-ID_KEYS = ("step_id", "id", "step_number", "编号")
-DESCRIPTION_KEYS = ("description", "task", "action", "text", "title", "name", "描述", "step")
-DEPENDENCY_KEYS = ("depends_on", "dependson", "dependencies", "depends", "deps", "依赖")
 
-# A bracket before a string, an object or a comment. Not `note [1]`, and not `row["price"]`.
-LITERAL_START = re.compile(
-    r"""
-    (?: (?<![A-Za-z0-9_\])]) | (?<=```json) | (?<=```python) )
-    (?: [\[【] (?=\s*+["'“”‘「{\[\#/]) | \{ (?=\s*+["'“]) )
-    """,
-    re.VERBOSE,
-)
-BEFORE_OWN_LINE = re.compile(r"[ \t]*+(?:`++\w*+ ?|\w++ ?[=:：] ?)?")
-STEP_NUMBER = re.compile(r"(?:step|步骤|#)[ _-]?(\d++)", re.IGNORECASE)
+_FIELDS = {"step_id", "description", "depends_on"}
+# A bracket before a string or an object. Not `note [1]`, and not `row["price"]`.
+_LIST = re.compile(r"""(?<![A-Za-z0-9_\])])\[(?=\s*+["'“{\[#])""")
+_NUMBERED = re.compile(r"(?i)[#* ]*+(?:step |步骤)?(\d++)(?:[.:)] |[、：]|\.(?!\d))(.*)")
+_BOLD = re.compile(r"(?<![\w)])\*\*|\*\*(?![\w(])")  # not the power in 2**3
+_BULLET = re.compile(r" *+()[-*•] (.*)")
 
 
 @dataclass(frozen=True)
@@ -38,90 +30,74 @@ class Step:
 
 def parse_plan(text: str) -> list[Step]:
     """Read a JSON or Python list, or a numbered or bulleted one. Only objects have dependencies."""
-    items = _find_items(visible_text(text))
+    text = drop_fences(visible_text(text))
+    items = _literal(text) or _outline(text, _NUMBERED) or _outline(text, _BULLET)
     if not items:
         raise ParseError(f"The reply has no list of steps. {WANTED}")
-    records: list[dict[str, Value]] = [
-        item if isinstance(item, dict) else {"description": item} for item in items
-    ]
+    records = [item if isinstance(item, dict) else {"description": item} for item in items]
     positions: dict[str, int] = {}
     for position, record in enumerate(records, 1):
-        step_id = _step_id(record) or str(position)
+        step_id = str(record.get("step_id", record.get("id", position)))
         if positions.setdefault(step_id, position) != position:
             raise ParseError(f"Two steps have the id {step_id[:40]!r}. Give each its own id.")
     steps = [
-        Step(_description(record, position), _dependencies(record, step_id, positions))
-        for record, (step_id, position) in zip(records, positions.items(), strict=True)
+        _step(record, name, positions) for record, name in zip(records, positions, strict=True)
     ]
     _refuse_cycle(steps, list(positions))
     return steps
 
 
-def _find_items(text: str) -> list[Value]:
-    """The longest literal, best of all on a line of its own; failing that, a list in prose."""
-    outline: list[Value] = [*read_outline(text)]
-    lone_item = len(outline) == 1
-    candidates: list[tuple[bool, int, Value | ParseError]] = []
-    position = 0
-    while start := LITERAL_START.search(text, position):
-        _, newline, before = text[position : start.start()].rpartition("\n")
-        first_in_line = bool(newline) or position == 0
-        value, position = _read_literal(text, start.start())
-        own_line = first_in_line and bool(BEFORE_OWN_LINE.fullmatch(before))
-        introduced = first_in_line and (own_line or before.rstrip().endswith((":", "：")))
-        # In `2. Sort ["b", "a"]` the literal is a step's data, not the plan.
-        if not outline or (not is_item(before) and (introduced or (first_in_line and lone_item))):
-            candidates.append((own_line, position - start.start(), value))
-    *_, best = max(candidates, key=lambda candidate: candidate[:2], default=(False, 0, None))
-    if isinstance(best, ParseError):
-        raise ParseError(f"{best} {WANTED}")
-    while isinstance(best, dict):  # {"plan": {"steps": [...]}}
-        best = _first(best, STEPS_KEYS)
-    return best if isinstance(best, list) else outline
+def _literal(text: str) -> list[Any]:
+    """The first list in brackets. A missing end is never supplied: half a plan is no plan."""
+    if not (start := _LIST.search(text)):
+        return []
+    above = text[: start.start()].split("\n")
+    if _NUMBERED.match(above[-1]) or _BULLET.match(above[-1]):
+        return []  # in `2. Sort ["b", "a"]` it is a step's data
+    if (end := closing_bracket(text, start.start())) is None:
+        raise ParseError(f"The list is cut off before its closing bracket. {WANTED}")
+    if _LIST.search(text, end):
+        raise ParseError(f"The reply has more than one list. {WANTED}")
+    written = text[start.start() : end + 1]
+    if '"' not in written and "'" not in written:
+        written = re.sub("[“”]", '"', written.replace("”，", "”,"))
+    values, _ = literal_arguments(written)
+    if not values or re.search(r"""["'] *+\n\s*+["']""", written):  # Python would join those two
+        raise ParseError(f"The list is not valid JSON. {WANTED}")
+    return list(values[0])
 
 
-def _read_literal(text: str, start: int) -> "tuple[Value | ParseError, int]":
-    try:
-        return read_value(text, start)
-    except ParseError as error:
-        # Skip to the next fence: a list inside a broken one must not pass for the plan.
-        fence = text.find("\n```", start)
-        return error, fence if fence >= 0 else len(text)
+def _outline(text: str, marker: re.Pattern[str]) -> list[str]:
+    """The list in the prose. An indented line belongs to the item above it."""
+    items: list[str] = []
+    numbers, margin = [], 0
+    for line in filter(str.strip, _BOLD.sub("", text).split("\n")):
+        item, indent = marker.match(line), len(line) - len(line.lstrip())
+        if items and indent > margin:
+            items[-1] += f"\n{line.strip()}"
+        elif item:
+            items.append(item[2].strip())
+            numbers.append(item[1])
+            margin = indent
+    if 1 < len(set(numbers)) < len(numbers):  # Markdown lets every item be 1.
+        raise ParseError(f"The reply has more than one list. {WANTED}")
+    return items
 
 
-def _first(record: dict[str, Value], keys: tuple[str, ...]) -> Value:
-    return next((record[key] for key in keys if key in record), None)
-
-
-def _step_id(record: dict[str, Value]) -> str | None:
-    step_id = _first(record, ID_KEYS)
-    if step_id is None and str(record.get("step")).isdecimal():
-        step_id = record["step"]
-    return step_id.strip() if isinstance(step_id, str) else None
-
-
-def _description(record: dict[str, Value], position: int) -> str:
-    description = _first(record, DESCRIPTION_KEYS)
+def _step(record: dict[Any, Any], step_id: str, positions: dict[str, int]) -> Step:
+    description = record.get("description")
     if not isinstance(description, str) or not description.strip() or description.isdecimal():
-        raise ParseError(f"Step {position} has no description in words. {WANTED}")
-    return description.strip()
-
-
-def _dependencies(record: dict[str, Value], step_id: str, positions: dict[str, int]) -> list[int]:
-    names = _first(record, DEPENDENCY_KEYS) or []
-    if not isinstance(names, list):
-        names = [*re.split("[,，、]", names)] if isinstance(names, str) else [names]
-    found: list[int] = []
-    for name in (str(name).strip() for name in names):
-        number = STEP_NUMBER.fullmatch(name)
-        if position := positions.get(name) or (number and positions.get(number[1])):
-            found.append(position)
-        elif name.lower() not in ("", "none", "无"):
-            raise ParseError(
-                f"Step {step_id[:40]!r} depends on the unknown id {name[:40]!r}. "
-                "In depends_on, list only the step_id of other steps in the plan."
-            )
-    return list(dict.fromkeys(found))
+        raise ParseError(f"Step {positions[step_id]} has no description in words. {WANTED}")
+    if "depends_on" not in record and record.keys() - _FIELDS - {"id"}:  # it may have another name
+        raise ParseError(f"Step {positions[step_id]} has no depends_on. {WANTED}")
+    needs = record.get("depends_on") or []
+    names = list(dict.fromkeys(map(str, needs if isinstance(needs, list) else [needs])))
+    if unknown := [name for name in names if name not in positions]:
+        raise ParseError(
+            f"Step {step_id[:40]!r} depends on the unknown id {unknown[0][:40]!r}. "
+            "In depends_on, list only the step_id of other steps in the plan."
+        )
+    return Step(description.strip(), [positions[name] for name in names])
 
 
 def _refuse_cycle(steps: list[Step], ids: list[str]) -> None:

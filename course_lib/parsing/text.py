@@ -4,35 +4,22 @@ The patterns in this package use possessive repeats (`*+`, `++`), which never gi
 have matched. That keeps the time linear when a model gets stuck and repeats one character.
 """
 
-import json
 import re
 
-from .._support.markup import split_reasoning
+from ..llm.markup import split_reasoning
+from ..llm.tool_calls import literal_arguments
 
 MAX_BYTES = 1_000_000
 
-CLOSER = {"[": "]", "(": ")", "{": "}", "【": "】", "（": "）", "［": "］"}
-HALF_WIDTH = {"【": "[", "】": "]", "［": "[", "］": "]", "（": "(", "）": ")"}
+CLOSER = {"[": "]", "(": ")", "{": "}", "【": "】"}
 
 FENCE_LINE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)\w*+[ \t]*+$", re.MULTILINE)
 
-QUOTED = r"""(?:
-      \"\"\"(?s:.*?)\"\"\" | '''(?s:.*?)'''
-    | "(?: [^"\\] | \\(?s:.) )*+"
-    | '(?: [^'\\\n] | \\. | (?<=\w)'(?=\w) )*+'     # 'it's' holds an apostrophe
-    | “[^“”]*+” | ‘[^‘’]*+’ | 「[^「」]*+」
-)"""
-ONE_STRING = re.compile(QUOTED, re.VERBOSE)
-ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})++|\\[nt"'\\/]""")
-
-BRACKET_OR_SKIPPED = re.compile(
-    rf"""
-      (?<![A-Za-z0-9\\]) (?!'\d\ds) (?>{QUOTED}) (?![A-Za-z0-9])     # not what's, 5" or '90s
-    | \[ [-\d.]++ ,[ ]? [-+\w.∞]++ \)                         # the interval [0, 1) opens nothing
-    | [\[\](){{}}【】（）［］]
-    """,
-    re.VERBOSE,
+# A string in quotes. The mark in what's, or in 5", opens none.
+STRING = re.compile(
+    r"""(?<![\w\\])(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|“[^“”]*+”)""", re.DOTALL
 )
+_BRACKET_OR_STRING = re.compile(rf"{STRING.pattern}(?!\w)|[][(){{}}【】]", re.DOTALL)
 
 
 class ParseError(ValueError):
@@ -54,10 +41,9 @@ def drop_fences(text: str) -> str:
 
 def closing_bracket(text: str, start: int) -> int | None:
     """The index of the bracket that closes `text[start]`, or None if it is never closed."""
-    opener, depth = HALF_WIDTH.get(text[start], text[start]), 1
-    for token in BRACKET_OR_SKIPPED.finditer(text, start + 1):
-        mark = HALF_WIDTH.get(token[0], token[0])
-        depth += (mark == opener) - (mark == CLOSER[opener])
+    depth = 1
+    for token in _BRACKET_OR_STRING.finditer(text, start + 1):
+        depth += (token[0] == text[start]) - (token[0] == CLOSER[text[start]])
         if depth == 0:
             return token.start()
     return None
@@ -65,13 +51,9 @@ def closing_bracket(text: str, start: int) -> int | None:
 
 def unquote(text: str) -> str:
     """Take the quotes off one whole string. `"a" or "b"` is two strings, and stays as it is."""
-    string = ONE_STRING.match(text)
-    if not string or string.end() < len(text):
+    if text.startswith(('"""', "'''")) and text[3:].find(text[:3]) == len(text) - 6:
+        return text[3:-3]
+    if not STRING.fullmatch(text):
         return text
-    width = 3 if text.startswith(('"""', "'''")) else 1
-    return unescape(text[width:-width])
-
-
-def unescape(text: str) -> str:
-    r"""Read the escapes that JSON and Python share, and leave others, such as `\d`, alone."""
-    return ESCAPE.sub(lambda e: "'" if e[0] == r"\'" else str(json.loads(f'"{e[0]}"')), text)
+    values, _ = literal_arguments(text)
+    return str(values[0]) if values else text[1:-1]

@@ -19,7 +19,7 @@ MAX_DIGITS = 300  # of any number on the way, which keeps every step quick and w
 _HINT = "Send only numbers and + - * / ^ ( ), such as (12 + 3) * 4."
 _SYMBOLS = str.maketrans("×✕·⋅∗÷⁄−–—【】。", "*****//---[].")
 _NUMBER = r"(?<![\w.])(?:\d+\.?\d*|\.\d+)"
-_REWRITES = [
+_REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"=[\s?]*$|\?$|^=", ""),  # 26 * 3 = ?
     (r"[$€£¥]|°\s*[CF]\b", ""),  # $12.50, 26°C
     (r"\b(?:math|numpy|np)\.", ""),  # math.sqrt
@@ -27,6 +27,7 @@ _REWRITES = [
     (r"π", "pi"),
     (rf"√\s*({_NUMBER})", r"sqrt(\1)"),
     (r"√", "sqrt"),
+    (r"(?<![\w.])0[xX][\da-fA-F]+\b", lambda found: str(int(found[0], 16))),  # 0x10 is not 0 x 10
     (r"(?<=[\d)%])\s*(?:[xX]|of)\s*(?=[-\d(.])", " * "),  # 3 x 4, 15% of 80
     (rf"({_NUMBER})\s*%(?!\s*[\w(.]|(?<=\s%)\s*-[\d(])", r"(\1/100)"),  # 15% * 80, not 10 % 3
     (r"(?<![\w.])0+(?=\d)", ""),  # 08 is a syntax error

@@ -8,11 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from .._support.documents import Skipped, reason, survey, text_of
-from .._support.files import user_path
-from .._support.language import tr, tr_count
-from .._support.retelling import retold
-from .._support.text import clip, counted, mention
+from ..language import tr, tr_count, translated
+from ..storage import user_path
+from ..text import clip, counted, notify
+from .documents import Skipped, reason, survey, text_of
 from .search import COMMON_WORDS
 from .toolbox import Toolbox, ToolError
 
@@ -41,7 +40,7 @@ class FolderTools(Toolbox):
         files = tr_count(len(self.files), "{n} file", "{n} files")
         lines = [tr("{tools} over {files}", tools=super().__repr__(), files=files)]
         lines += [
-            tr("Skipped {name}: {why}.", name=name, why=retold(why))
+            tr("Skipped {name}: {why}.", name=name, why=translated(why))
             for name, why in list(self.skipped.items())[:10]
         ]
         return "\n".join(lines + [tr("The rest are in .skipped.")] * (len(self.skipped) > 10))
@@ -65,7 +64,7 @@ def folder_tools(path: str | Path) -> FolderTools:
     tools.files = list(index.passages)
     tools.skipped = index.skipped = {_name(file, root): skipped[file] for file in sorted(skipped)}
     if tools.skipped or not tools.files:
-        mention(repr(tools))
+        notify(repr(tools))
     return tools
 
 

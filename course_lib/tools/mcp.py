@@ -14,9 +14,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .._support import browser
-from .._support.language import tr
-from .._support.secrets import redact
+from ..host import replaceable
+from ..language import tr
+from ..secrets import redact
 from .toolbox import Tool, Toolbox, ToolError
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _MOST_PAGES = 1000  # of the list of tools
 _MARK = "COURSE_MCP_SERVER"
 
 
+@replaceable
 @contextmanager
 def mcp_tools(
     command: Sequence[str | Path], env: Mapping[str, str] | None = None, timeout: float = 25
@@ -35,10 +36,6 @@ def mcp_tools(
     The server gets `env` and the few variables that any program needs, and so none of your keys.
     `timeout` is the seconds that it may take to start, and to answer each call.
     """
-    if browser.IN_BROWSER:
-        raise ImportError(
-            tr("An MCP server is another program, so it runs only in the installed course.")
-        )
     try:
         from anyio.from_thread import start_blocking_portal
         from mcp import StdioServerParameters

@@ -1,8 +1,6 @@
 """Runs model-written code in a process and a folder of its own.
 
 This stops accidents, and is no boundary against hostile code: see docs/run-python.md.
-In _support/, `process.py` watches the code from outside, and `python_guard.py` from inside.
-A browser has no processes, and uses `python_inside.py`.
 """
 
 import math
@@ -16,11 +14,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._support import browser
-from .._support.process import MB, Limits, Outcome, run_watched
-from .._support.python_inside import run_inside
-from .._support.secrets import redact
+from ..host import replaceable
 from ..parsing.code import unfence
+from ..sandbox.process import MB, Limits, Outcome, run_watched
+from ..secrets import redact
 from .toolbox import ToolError
 
 MAX_TIMEOUT = 300  # seconds
@@ -29,7 +26,7 @@ MAX_OUTPUT = 100_000  # bytes
 MAX_FILE = 10 * MB
 MAX_FOLDER = 50 * MB
 
-_GUARD_SCRIPT = Path(__file__).parents[1] / "_support" / "python_guard.py"
+_GUARD_SCRIPT = Path(__file__).parents[1] / "sandbox" / "guard.py"
 
 
 @dataclass(frozen=True)
@@ -60,10 +57,7 @@ def run_python(code: str, timeout: float = 5, *, guard: bool = True) -> PythonRe
         script = folder / "main.py"
         script.write_bytes(_tidy(code).encode("utf-8", errors="backslashreplace"))
         started = time.perf_counter()
-        if browser.IN_BROWSER:
-            outcome = run_inside(script, limits, guard)
-        else:
-            outcome = run_watched(_command(script, timeout, guard), folder, limits)
+        outcome = run_script(script, limits, guard)
         seconds = time.perf_counter() - started
     ok = outcome.status == 0 and not outcome.exceeded
     return PythonResult(ok, redact(_hide_paths(_describe(outcome), folder)), seconds)
@@ -74,11 +68,13 @@ def _tidy(code: str) -> str:
     return textwrap.dedent(code) if code.lstrip("\r\n").startswith((" ", "\t")) else code
 
 
-def _command(script: Path, timeout: float, guard: bool) -> list[str]:
+@replaceable
+def run_script(script: Path, limits: Limits, guard: bool) -> Outcome:
     # -B: write no .pyc files. -P: keep this package off sys.path. -u: lose no output when stopped.
     python = [sys.executable, "-B", "-P", "-u", str(_GUARD_SCRIPT)]
-    arguments = [script, math.ceil(timeout) + 5, MAX_MEMORY, MAX_FILE, "on" if guard else "off"]
-    return python + [str(argument) for argument in arguments]
+    seconds = math.ceil(limits.seconds) + 5
+    arguments = [script, seconds, MAX_MEMORY, MAX_FILE, "on" if guard else "off"]
+    return run_watched(python + list(map(str, arguments)), script.parent, limits)
 
 
 def _describe(outcome: Outcome) -> str:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from .._support.arguments import Parameters
-from .._support.awaiting import wait_for
-from .._support.schemas import SchemaParameters, inputs_in_words, read_schema
-from .._support.secrets import redact
 from ..reply import LLMError, Schema
+from ..secrets import redact
+from .arguments import Parameters
+from .awaiting import wait_for
+from .schemas import SchemaParameters, inputs_in_words, read_schema
 
 _THREAD_ADVICE = (
     " (Tools run in a thread of their own, so that they can be timed out. To turn that off, run: "

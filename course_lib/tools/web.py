@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from .._support.secrets import redact, remember_secret
 from ..llm.settings import read_setting
+from ..secrets import redact, remember_secret
 from .toolbox import ToolError
 
 TIMEOUT = 20  # seconds; without one, the package waits for ever

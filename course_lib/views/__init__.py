@@ -1,13 +1,14 @@
 """Pictures and widgets of a Run. Text from a model or a tool always stays text in them."""
 
+from ..pictures.charts import line_plot
+from ..pictures.drafts import drafts_picture
+from ..pictures.plans import plan_picture
+from ..pictures.rows import conversation, table
+from ..pictures.tree import tree_picture
 from .choosing import chooser
-from .drafts import drafts_picture
-from .drawing import line_plot
 from .method_widgets import drafts_lab, plan_lab, tree_lab
-from .picture import conversation, live, table
-from .plans import plan_picture
 from .react_widgets import fault_lab, step_through, you_are_the_model
-from .tree import tree_picture
+from .updating import live
 
 __all__ = [
     "chooser",

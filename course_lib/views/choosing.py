@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .._support.language import tr, translatable
-from .page import Picture
+from ..language import tr, translatable
+from ..pictures.page import Picture
+from ..pictures.rows import Row, draw
 from .panel import panel, slider, switch
-from .picture import Row, draw
 
 _QUESTIONS = {
     "live_facts": translatable("It needs facts or actions"),

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._support.language import tr
+from ..language import tr
 from ..mock import MockLLM
+from ..pictures.drafts import round_picture, versions_of
+from ..pictures.page import Picture, stacked
+from ..pictures.plans import plan_picture
+from ..pictures.rows import Row, draw
+from ..pictures.runs import draw_outcome, draw_run
 from ..runtime import Agent
 from ..tools.toolbox import Toolbox
 from ..trace import Run
 from ..world import game24
-from .drafts import round_picture, versions_of
-from .page import Picture, stacked
 from .panel import panel, slider, switch
-from .picture import Row, draw, draw_outcome, draw_run
-from .plans import plan_picture
 
 
 def plan_lab(plan_and_execute: Agent, task: str, sound: Toolbox, broken: Toolbox) -> Any:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
-from .._support.language import tr, translatable
-from .page import Picture
-from .picture import Row, draw
+from ..language import tr, translatable
+from ..pictures.page import Picture
+from ..pictures.rows import Row, draw
 
 STAND_IN = translatable("(Run this cell in JupyterLab to get the widget.)")
 STAND_IN_CAPTION = f"<p><small>{STAND_IN}</small></p>"

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from .._support.language import tr, tr_count
+from ..language import tr, tr_count
 from ..llm import LLMError
 from ..mock import MockLLM, ScriptedLLM
+from ..pictures.page import Picture, stacked
+from ..pictures.rows import Row, conversation, draw
+from ..pictures.runs import draw_run
 from ..runtime import Agent
 from ..tools.toolbox import Toolbox
 from ..trace import Run
-from .page import Picture, stacked
 from .panel import panel, slider, switch
-from .picture import Row, conversation, draw, draw_run
 
 
 def step_through(run: Run) -> Any:

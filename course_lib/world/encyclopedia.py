@@ -2,7 +2,7 @@
 
 import re
 
-from .._support import table_beside
+from ..storage import table_beside
 
 ARTICLES: dict[str, str] = table_beside(__file__)
 

@@ -13,6 +13,8 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
 
+from ..language import Sentence
+
 Numbers = tuple[Fraction, ...]
 WON: Numbers = (Fraction(24),)  # what is left at the end of a winning game
 
@@ -155,8 +157,9 @@ class Hand:
         return f"{found} = 24" if verify(found, self.cards) else ""
 
     def why_unsolved(self) -> str:
-        can = "can make 24: the search missed it" if solvable(self.cards) else "cannot make 24"
-        return f"These cards {can}."
+        if solvable(self.cards):
+            return Sentence("These cards can make 24: the search missed it.")
+        return Sentence("These cards cannot make 24.")
 
 
 def read_hand(task: str) -> Hand | None:

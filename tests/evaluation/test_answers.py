@@ -1,6 +1,6 @@
 import pytest
 
-from course_kit.evaluation.answers import makes_24, matches, run_tests
+from course_kit.evaluation.tasks.answers import makes_24, matches, run_tests
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from course_kit.evaluation.downloads import PublicFile, cached, fetch
+from course_kit.evaluation.tasks.downloads import PublicFile, cached, fetch
 from course_kit.files import CourseError
 
 FILE = PublicFile("owner/repo/commit/data.txt", hashlib.sha256(b"genuine").hexdigest())
@@ -61,6 +61,6 @@ def test_a_python_with_no_certificates_is_told_where_to_get_them(monkeypatch):
     def unverified(source, path):
         raise OSError("[SSL: CERTIFICATE_VERIFY_FAILED] unable to get local issuer certificate")
 
-    monkeypatch.setattr("course_kit.evaluation.downloads._read", unverified)
+    monkeypatch.setattr("course_kit.evaluation.tasks.downloads._read", unverified)
     with pytest.raises(CourseError, match="Install Certificates.command"):
         fetch(PublicFile("a/b/c/d.txt", "0" * 64))

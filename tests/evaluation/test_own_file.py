@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from course_kit import spreadsheets
-from course_kit.evaluation import own_file
-from course_kit.evaluation.own_file import read_suite
+from course_kit.evaluation.tasks import own_file
+from course_kit.evaluation.tasks.own_file import read_suite
 from course_kit.files import CourseError
 
 CLEAN = 'question,answer\n"How many, in all?",1200\n首都在哪里？,北京\n'

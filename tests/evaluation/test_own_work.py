@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from course_kit.cli import app
 from course_kit.evaluation import compare, replay
-from course_kit.evaluation.own_file import read_suite
+from course_kit.evaluation.tasks.own_file import read_suite
 from course_kit.files import CourseError
 from course_lib import LLMError, MockLLM, Reply
 

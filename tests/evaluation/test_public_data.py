@@ -7,10 +7,10 @@ import nbformat
 import pytest
 from answers import ROOT
 
-from course_kit.evaluation import sources
-from course_kit.evaluation.answers import as_number
-from course_kit.evaluation.downloads import fetch
-from course_kit.evaluation.suites import SUITES
+from course_kit.evaluation.tasks import sources
+from course_kit.evaluation.tasks.answers import as_number
+from course_kit.evaluation.tasks.downloads import fetch
+from course_kit.evaluation.tasks.suites import SUITES
 from course_lib.runtime import parallel_map
 from course_lib.tools import run_python
 

@@ -1,6 +1,6 @@
 import pytest
 
-from course_kit.evaluation.suites import SUITES, own_tasks
+from course_kit.evaluation.tasks.suites import SUITES, own_tasks
 from course_lib.tools import calculate
 from course_lib.world import game24
 from course_lib.world.encyclopedia import ARTICLES

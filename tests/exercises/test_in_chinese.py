@@ -7,7 +7,7 @@ from wcwidth import wcswidth
 
 from course_kit.checks import CheckFailed
 from course_kit.checks.tools import fail
-from course_lib._support.language import speaking
+from course_lib.language import speaking
 
 each_exercise = pytest.mark.parametrize("exercise", exercise_ids())
 

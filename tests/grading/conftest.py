@@ -1,7 +1,7 @@
 import pytest
 from grading.making import quiz, save
 
-from course_kit.build.handout import handouts
+from course_kit.notebook.handout import handouts
 
 
 @pytest.fixture(scope="session")

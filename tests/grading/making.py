@@ -7,12 +7,12 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from course_kit.grading.classroom import grade
-from course_kit.grading.edition import load_edition
-from course_kit.grading.marking import mark_notebook
-from course_kit.grading.matching import identify
-from course_kit.grading.process import Watch
-from course_kit.grading.reading import read_cells
+from course_kit.classroom.grading import grade
+from course_kit.marking.edition import load_edition
+from course_kit.marking.matching import identify
+from course_kit.marking.running.process import Watch
+from course_kit.marking.scoring import mark_notebook
+from course_kit.notebook.reading import read_cells
 
 ROOT = Path(__file__).parents[2]
 REACT = "02_react.ipynb"

@@ -26,11 +26,11 @@ from grading.making import (
     table,
 )
 
+from course_kit.classroom import resume
+from course_kit.classroom.grading import grade
 from course_kit.files import CourseError
-from course_kit.grading import resume
-from course_kit.grading.classroom import grade
-from course_kit.grading.edition import load_edition
-from course_kit.grading.reading import MAX_NOTEBOOK_BYTES
+from course_kit.marking.edition import load_edition
+from course_kit.notebook.reading import MAX_NOTEBOOK_BYTES
 
 SCRIPT = "<script>alert(1)</script>"
 

@@ -19,7 +19,7 @@ from grading.making import (
 )
 
 from course_kit.files import CourseError
-from course_kit.grading.edition import load_edition
+from course_kit.marking.edition import load_edition
 
 PARTLY_EARNS = [("failed", 1), ("passed", 2), ("failed", 1)]
 

@@ -6,7 +6,7 @@ import pytest
 from grading.making import REACT, ROOT, cell, command, find, load, mixed, notebook, save, solved
 
 from course_kit.files import CourseError
-from course_kit.grading.learner import check_progress
+from course_kit.workspace.progress import check_progress
 
 
 def check(path=None):

@@ -21,7 +21,7 @@ from grading.making import (
     verdicts,
 )
 
-from course_kit.grading import process
+from course_kit.marking.running import process
 
 ONE_LOST = [("passed", 4), ("failed", 0), ("passed", 2), ("passed", 3)]
 LESSON = "import course_kit.checks.lesson02 as lesson\n"
@@ -205,7 +205,7 @@ def test_student_code_has_a_temporary_folder_no_keys_and_leaves_no_process(tmp_p
     monkeypatch.setenv("ANY_TOKEN", "sk-in-the-shell")
     book = solved()
     find(book, "02-descriptions")["source"] = (
-        "import os, subprocess, sys\nfrom course_lib._support.envfile import find_env_file\n"
+        "import os, subprocess, sys\nfrom course_lib.llm.envfile import find_env_file\n"
         "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])\n"
         "seen = [os.getenv('ANY_TOKEN'), find_env_file().read_text()]\n"
         "raise ValueError(f\"{child.pid} {seen} {os.getenv('COURSE_FORCE_MOCK')} {os.getcwd()}\")"

@@ -23,10 +23,10 @@ from grading.making import (
     verdicts,
 )
 
-from course_kit.grading.classroom import grade
-from course_kit.grading.edition import load_edition
-from course_kit.translation.edition import translated_file
-from course_kit.workspace import update_workspace
+from course_kit.classroom.grading import grade
+from course_kit.marking.edition import load_edition
+from course_kit.notebook.translation import translated_file
+from course_kit.workspace.update import update_workspace
 
 HAN = re.compile("[一-鿿]")
 NAMES = sorted(path.name for path in ROOT.glob("exercises/*.ipynb"))

@@ -26,8 +26,8 @@ from grading.making import (
     table,
 )
 
-from course_kit.build.handout import handout as built
 from course_kit.files import CourseError
+from course_kit.notebook.handout import handout as built
 
 NBGRADER = os.environ.get("COURSE_TEST_NBGRADER") or shutil.which("nbgrader")
 

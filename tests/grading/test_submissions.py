@@ -7,10 +7,10 @@ import zipfile
 import pytest
 from grading.making import RIGHT, answered, graded, save
 
+from course_kit.classroom import uploads
+from course_kit.classroom.students import by_student
 from course_kit.files import CourseError
-from course_kit.grading import uploads
-from course_kit.grading.reading import Unreadable, read_cells
-from course_kit.grading.students import by_student
+from course_kit.notebook.reading import Unreadable, read_cells
 
 
 def zipped(files):

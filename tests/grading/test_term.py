@@ -31,14 +31,14 @@ from grading.making import (
 from grading.test_submissions import zipped
 
 from course_kit import hand_in
-from course_kit.build.handout import handed_out, handout
+from course_kit.classroom import grading as classroom
+from course_kit.classroom.roster import Person, read_roster
+from course_kit.classroom.term import write_gradebook
 from course_kit.files import CourseError
-from course_kit.grading import classroom
-from course_kit.grading.edition import load_edition
-from course_kit.grading.roster import Person, read_roster
-from course_kit.grading.term import write_gradebook
-from course_kit.lessons import chosen
-from course_kit.workspace import update_workspace
+from course_kit.marking.edition import load_edition
+from course_kit.notebook.choosing import chosen
+from course_kit.notebook.handout import handed_out, handout
+from course_kit.workspace.update import update_workspace
 
 
 def write(name, text):

@@ -13,10 +13,10 @@ from in_browser import serving
 from course_kit.browser.mirror import Mirror
 from course_kit.checks import CheckFailed, check
 from course_kit.files import CourseError
-from course_kit.grading.edition import load_assignment
-from course_kit.grading.learner import mark_own_notebooks
-from course_kit.site import lite_downloads
-from course_kit.site.lite_python import PACKAGES, without_answers
+from course_kit.marking.edition import load_assignment
+from course_kit.publish import lite_downloads
+from course_kit.publish.lite_python import PACKAGES, without_answers
+from course_kit.workspace.progress import mark_own_notebooks
 from course_lib import MockLLM, ask_for_model, get_llm
 
 
@@ -69,7 +69,7 @@ def test_marks_are_the_same_with_no_process(added, passed, tmp_path, monkeypatch
 
     before, inside = state(), marks()
     assert state() == before
-    monkeypatch.setattr("course_lib._support.browser.IN_BROWSER", False)
+    monkeypatch.setattr("course_kit.browser.page.IN_BROWSER", False)
     assert inside == marks()
     assert sum(status == "passed" for _, status, _ in inside) == passed
 

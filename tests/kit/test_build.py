@@ -2,8 +2,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from course_kit.build import build, stale_files
-from course_kit.build.execute import check_outputs, refresh_outputs
+from course_kit.authoring.build import build, stale_files
+from course_kit.authoring.execute import check_outputs, refresh_outputs
 from course_kit.files import CourseError
 
 ANSWER = "def f():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"

@@ -18,9 +18,9 @@ from typer.testing import CliRunner
 
 from course_kit import doctor, hand_in, progress
 from course_kit.cli import app
-from course_kit.slides import write_decks
-from course_kit.workspace import update_workspace
-from course_lib._support.language import speaking, tr
+from course_kit.publish.slides import write_decks
+from course_kit.workspace.update import update_workspace
+from course_lib.language import speaking, tr
 from course_lib.views.panel import STAND_IN
 
 HAN = re.compile("[一-鿿]")

@@ -1,9 +1,9 @@
 """Building the site again, into a folder that already holds one."""
 
 import pytest
+from course_kit.publish.replacing import replace_site
 
 from course_kit.files import CourseError
-from course_kit.site.replacing import replace_site
 
 
 def folder(path, **files):

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from course_kit.cli import app
 from course_kit.files import CourseError
-from course_kit.slides import write_decks
+from course_kit.publish.slides import write_decks
 from course_lib.views.panel import STAND_IN
 
 OUT = Path("out")

@@ -11,10 +11,10 @@ import polib
 import pytest
 from answers import ROOT
 
+from course_kit.authoring.catalogs import fault_in, review, updated_catalogs
 from course_kit.files import CourseError
-from course_kit.translation.catalogs import fault_in, review, updated_catalogs
-from course_kit.translation.edition import translated_file
-from course_kit.translation.pieces import in_code, in_figure, in_prose, pieces, translated
+from course_kit.notebook.pieces import in_code, in_figure, in_prose, pieces, translated
+from course_kit.notebook.translation import translated_file
 
 LESSON = "notebooks/02_react.ipynb"
 NOTEBOOKS = [

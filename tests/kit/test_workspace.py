@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from course_kit.files import CourseError
-from course_kit.workspace import MANIFEST, update_workspace
+from course_kit.workspace.update import MANIFEST, update_workspace
 
 LESSON = "notebooks/00_a.ipynb"
 

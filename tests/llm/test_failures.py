@@ -20,9 +20,9 @@ from fake_provider import (
     stream,
 )
 
-from course_lib._support.threads import cancelled
 from course_lib.connect import get_llm
 from course_lib.llm import LLMError
+from course_lib.llm.cancel import cancelled
 
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
 FIXES = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from fake_provider import HELLO, Response, call_piece, delta, error, event, plain, says, stream
 
-from course_kit.evaluation.answers import matches
+from course_kit.evaluation.tasks.answers import matches
 from course_lib import LLMError, Usage
 from course_lib.agents import react, tool_calling
 from course_lib.parsing import is_approval

@@ -6,10 +6,10 @@ from urllib.parse import quote
 import pytest
 from fake_provider import HELLO, KEY, call_piece, delta, error, plain, says, stream
 
-from course_lib._support.secrets import HIDDEN, redact
 from course_lib.connect import get_llm
 from course_lib.llm import LLMError
 from course_lib.llm.settings import load_settings
+from course_lib.secrets import HIDDEN, redact
 
 OPENAI_KEY = "sk-proj-70c1d2e3f4a5b6"
 

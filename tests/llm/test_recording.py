@@ -3,10 +3,10 @@ import json
 import pytest
 
 from course_lib import LLMError, MockLLM, Recording, ScriptedLLM
-from course_lib._support.secrets import remember_secret
 from course_lib.agents import react, tool_calling
 from course_lib.connect import RECORDINGS
 from course_lib.llm.jsonl import DamagedLine
+from course_lib.secrets import remember_secret
 from course_lib.tools import default_tools
 
 ASK = [{"role": "user", "content": "Name a cat."}]

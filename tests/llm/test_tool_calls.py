@@ -5,8 +5,8 @@ import json
 import pytest
 from fake_provider import HELLO, call_piece, delta, stream
 
-from course_lib._support.tool_calls import leaked_calls
 from course_lib.llm import ToolCall
+from course_lib.llm.tool_calls import leaked_calls
 
 TOOLS = [{"type": "function", "function": {"name": "weather", "parameters": {"type": "object"}}}]
 OSLO, LIMA = '{"city": "Oslo"}', '{"city": "Lima"}'

@@ -6,7 +6,7 @@ import pytest
 from course_lib import LLMError, MockLLM, ScriptedLLM
 from course_lib.agents import plan_and_execute, plan_and_solve, react, tool_calling
 from course_lib.agents.lesson02 import opening
-from course_lib.mock.facts import ENDS, LINKS, YEARS
+from course_lib.mock.tasks.facts import ENDS, LINKS, YEARS
 from course_lib.tools import Tool, default_tools, weather
 from course_lib.world.encyclopedia import ARTICLES
 from course_lib.world.weather import WEATHER

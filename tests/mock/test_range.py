@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from course_kit.evaluation.suites import own_tasks
+from course_kit.evaluation.tasks.suites import own_tasks
 from course_lib import MockLLM, agents
 from course_lib.runtime import agent
 from course_lib.tools import default_tools

@@ -21,7 +21,7 @@ def plan(*steps):
         (parse_plan, "How many?", "no list of steps.*JSON list"),
         (parse_plan, '["a", "b', "cut off.*JSON list"),
         (parse_plan, '```json\n["a", "b"\n```\nDone.', "cut off"),
-        (parse_plan, '["a", ...]', r"cannot be read from '\.\.\.\]'"),
+        (parse_plan, '["a", ...]', "Step 2 has no description"),
         (parse_plan, '["a", ""]', "Step 2 has no description"),
         (parse_plan, plan(("a", []), ("a", [])), "Two steps have the id 'a'"),
         (parse_plan, plan(("a", ["z"])), "'a' depends on the unknown id 'z'"),

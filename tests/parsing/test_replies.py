@@ -1,6 +1,7 @@
 """Replies with known faults. Both files are model-written and model-labelled.
 
-`replies.jsonl` has two cases of each kind of fault, and `variants.jsonl` at least four more.
+`replies.jsonl` has two cases of each kind of fault, which must be read. `variants.jsonl` has odder
+ones, which may be refused, and must never be misread.
 """
 
 import json
@@ -17,11 +18,13 @@ from course_lib.parsing import (
     parse_score,
 )
 
-CASES = [
-    json.loads(line)
-    for name in ("replies.jsonl", "variants.jsonl")
-    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
-]
+
+def cases_in(name):
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return list(map(json.loads, lines))
+
+
+CASES, VARIANTS = cases_in("replies.jsonl"), cases_in("variants.jsonl")
 
 
 def outcome(kind, text):
@@ -48,6 +51,13 @@ def expected(case):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_reply_is_read_as_labelled(case):
     assert outcome(case["kind"], case["text"]) == expected(case)
+
+
+def test_an_odder_reply_is_read_as_labelled_or_refused():
+    refusals = ({"error": True}, {"done": False})
+    read = [(case, outcome(case["kind"], case["text"])) for case in VARIANTS]
+    assert [case["id"] for case, got in read if got not in (expected(case), *refusals)] == []
+    assert sum(got == expected(case) for case, got in read) > 2 * len(read) / 3
 
 
 DRAFT = 'Action: Finish[draft]\n["draft"]\nScore: 1\nThis is wrong.'

@@ -6,7 +6,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
-from course_kit.slides import write_decks
+from course_kit.publish.slides import write_decks
 from course_lib import MockLLM
 from course_lib.agents import tree_of_thoughts
 from course_lib.views import tree_picture

@@ -15,8 +15,8 @@ from answers import ROOT
 from in_browser import PATIENCE, ROOM, Lab, chromium, errors, serving, shown
 from playwright.sync_api import expect
 
-from course_kit.site.lite import build_lite, run_link
-from course_kit.workspace import course_files, update_workspace
+from course_kit.publish.lite import build_lite, run_link
+from course_kit.workspace.update import course_files, update_workspace
 from course_lib.mock import serve_mock
 
 LESSONS = sorted(path.name for path in ROOT.glob("notebooks/[0-9]*.ipynb"))

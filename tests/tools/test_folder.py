@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 
 from course_lib import MockLLM
-from course_lib._support import documents
 from course_lib.agents import plan_and_solve, react, tool_calling
 from course_lib.runtime import LONGEST_OBSERVATION
-from course_lib.tools import folder_tools
+from course_lib.tools import documents, folder_tools
 
 CHINESE = "读书会每月第一个星期四在河边茶馆举行。会费是每年一百二十元。\n我们养了一只猫"
 

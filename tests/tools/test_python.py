@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from course_lib._support import process
-from course_lib._support.process import MB, Limits, run_watched
+from course_lib.sandbox import process
+from course_lib.sandbox.process import MB, Limits, run_watched
 from course_lib.tools import python
 from course_lib.tools.python import run_python
 from course_lib.tools.toolbox import ToolError

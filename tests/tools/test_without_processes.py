@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from course_kit.browser.alarm import call_within
 from course_lib import MockLLM
-from course_lib._support.alarm import call_within
 from course_lib.tools import mcp_tools, plot_chart, run_python
 
 pytestmark = pytest.mark.usefixtures("as_in_a_browser")
@@ -36,7 +36,7 @@ pytestmark = pytest.mark.usefixtures("as_in_a_browser")
 def test_code_gives_what_it_does_in_a_process(code, monkeypatch):
     monkeypatch.setenv("LLM_API_KEY", "a-key")
     inside = run_python(code)
-    monkeypatch.setattr("course_lib._support.browser.IN_BROWSER", False)
+    monkeypatch.setattr("course_kit.browser.page.IN_BROWSER", False)
     apart = run_python(code)
     assert (inside.ok, inside.output) == (apart.ok, apart.output)
 

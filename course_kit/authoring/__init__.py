@@ -1,0 +1,1 @@
+"""For authors: everything that `agent-course build` generates."""

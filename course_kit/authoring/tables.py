@@ -1,0 +1,92 @@
+"""The tables of results in the README and the manual, made from the shipped comparisons.
+
+A page asks for one with `<!-- table: NAME -->`, and `<!-- end of table -->` below it.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from ..evaluation import Comparison, recorded_comparison
+
+_PLACE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end of table -->)", re.DOTALL)
+_SUITES = {
+    "words-3b": "Word problems",
+    "hops-3b": "Multi-hop questions",
+    "functions-3b": "Small functions",
+    "routes-3b": "Ferry routes",
+}
+_PAIRED = ("hops-3b", "words", "hops", "functions")
+_METHODS = {
+    "direct": "A direct answer",
+    "chain_of_thought": "Chain of thought",
+    "react": "ReAct",
+    "plan_prompt": "Plan-and-Solve, in one prompt",
+    "plan_and_solve": "Plan-and-Solve, a call for each step",
+    "plan_and_execute": "Plan-and-Execute",
+    "reflection": "Reflection",
+    "retries": "Plain retries",
+    "reflexion": "Reflexion",
+    "judged_tree": "Tree of Thoughts, judged by the model",
+    "tree_of_thoughts": "Tree of Thoughts, checked by code",
+    "combined": "The methods combined",
+}
+
+
+def pages_with_tables(root: Path) -> dict[Path, str]:
+    pages = {p: p.read_text("utf-8") for p in [*root.glob("README.md"), *root.glob("docs/*.md")]}
+    read = cache(recorded_comparison)  # each is replayed, to see whether it is current
+    return {
+        path: _PLACE.sub(lambda place: f"{place[1]}{_table(place[2], read)}\n{place[3]}", text)
+        for path, text in pages.items()
+        if _PLACE.search(text)
+    }
+
+
+def _table(name: str, read: Callable[[str], Comparison]) -> str:
+    """NAME is a suite, "headline", or "paired" for Reflexion against plain retries."""
+    suites = {"headline": tuple(_SUITES), "paired": _PAIRED}.get(name, (name,))
+    shown = {suite: read(suite) for suite in suites}
+    if name == "headline":
+        rows = [
+            {"Method": title} | {_SUITES[suite]: _score(shown[suite], method) for suite in shown}
+            for method, title in _METHODS.items()
+        ]
+    elif name == "paired":
+        rows = [_paired(shown, "reflexion", "retries"), _paired(shown, "retries", "reflexion")]
+    else:
+        rows = shown[name].rows()
+    return f"{_markdown(rows)}\n\n{' '.join(_dating(list(shown.values())))}"
+
+
+def _dating(shown: list[Comparison]) -> list[str]:
+    """One span of dates for each model."""
+    notes = []
+    for model in dict.fromkeys(each.model for each in shown):
+        its = [each for each in shown if each.model == model]
+        outcomes = [outcome for each in its for outcome in each.outcomes]
+        older = frozenset(method for each in its for method in each.older)
+        notes += replace(its[0], outcomes=outcomes, older=older).dating()
+    return notes
+
+
+def _score(comparison: Comparison, method: str) -> str:
+    if not (summary := comparison.summaries.get(method)):
+        return ""
+    return f"{summary.right}{comparison.signs(method)} ({summary.tokens:,.0f})"
+
+
+def _paired(shown: Mapping[str, Comparison], one: str, other: str) -> dict[str, str]:
+    def solved(comparison: Comparison, method: str) -> set[str]:
+        return {each.task for each in comparison.of(method) if each.status == "right"}
+
+    counts = {suite: len(solved(c, one) - solved(c, other)) for suite, c in shown.items()}
+    cells = {suite: str(count) for suite, count in counts.items()}
+    return {"Solved only by": one, **cells}
+
+
+def _markdown(rows: Sequence[Mapping[str, str]]) -> str:
+    lines = [list(rows[0]), ["---", *["--:"] * (len(rows[0]) - 1)], *(row.values() for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines).replace("*", r"\*")

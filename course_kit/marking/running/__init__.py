@@ -1,0 +1,1 @@
+"""Runs cells: `runner` and `process` on the outside, `worker` and `execution` on the inside."""

@@ -1,0 +1,33 @@
+"""`progress()`: what `agent-course check` says, as a picture in a notebook."""
+
+import os
+from pathlib import Path
+
+from course_lib.language import language
+from course_lib.pictures.page import Picture, templates
+
+from ..checks.limits import is_being_graded
+from ..marking.marks import Status
+from ..notebook.files import first_in
+from .progress import mark_own_notebooks, marks_by_file, total
+
+_SIGNS = {Status.PASSED: "✓", Status.FAILED: "✗", Status.NOT_ATTEMPTED: "○", Status.HIDDEN: "?"}
+SECONDS, JOBS = 20, min(os.cpu_count() or 1, 4)
+
+
+def progress_picture(path: Path | None) -> Picture:
+    if is_being_graded():  # a learner may leave the call in a notebook that they hand in
+        return Picture("", "")
+    versions, problems = mark_own_notebooks(path, SECONDS, JOBS)
+    notebooks = [
+        (
+            Path(os.path.relpath(first_in(language(), list(each)))).as_posix(),
+            [mark for _, mark in marks_by_file(each)],
+        )
+        for each in versions.values()
+    ]
+    summary = total([mark for _, marks in notebooks for mark in marks])
+    lines = ["  ".join(f"{_SIGNS[m.status]} {m.exercise}" for m in marks) for _, marks in notebooks]
+    page = templates("course_kit").get_template("progress.html")
+    html = page.render(summary=summary, notebooks=notebooks, signs=_SIGNS, problems=problems)
+    return Picture(html, "\n".join([summary, *lines, *problems]))

@@ -1,0 +1,71 @@
+"""Parts of a request that some server refuses, and what to send it instead."""
+
+import re
+from typing import Any
+
+from ..reply import Message, Request, Usage, estimate_usage
+from .failures import Failure
+from .providers import PROVIDERS
+
+Body = dict[str, Any]  # a request, as it is sent
+QUIRKS = PROVIDERS["quirks"]
+_BAD_VALUE = (
+    r"(?i)range|between|too (large|long|many|big)|at (most|least)|(less|greater) than|[<>]="
+)
+
+
+def adapted(body: Body, quirk: str) -> Body:
+    """The request, as a server with this quirk will take it."""
+    row = QUIRKS[quirk]
+
+    def without(part: dict[str, Any]) -> dict[str, Any]:
+        kept = {name: value for name, value in part.items() if name not in row.get("drop", [])}
+        inner = [name for name in ("messages", "tool_calls") if isinstance(kept.get(name), list)]
+        return kept | {
+            n: [without(x) if isinstance(x, dict) else x for x in kept[n]] for n in inner
+        }
+
+    moved = [body[name] for name in row.get("drop", []) if name in body]
+    renamed = {row["rename"]: moved[0]} if moved and "rename" in row else {}
+    return without(body) | renamed | (row.get("with_tools", {}) if "tools" in body else {})
+
+
+def find_quirk(failure: Failure, body: Body) -> tuple[str | None, bool]:
+    """The quirk that the server's complaint names, and whether it will hold for later calls."""
+    if failure.kind == "only_reasoning" and "stop" in body:
+        return "stop", True  # it fired inside the reasoning
+    if failure.kind in ("only_reasoning", "bad_call") and body.get("temperature") == 0:
+        return "temperature", False  # or the same broken reply would come again
+    # Gateways pass a refusal on under any status, but a plain fault is not one.
+    is_refusal = failure.kind == "request" or (
+        failure.kind in ("server", "url", "no_tools", "forbidden")
+        and re.search("(?i)support|invalid|unknown|verified", failure.said)
+    )
+    if not is_refusal or re.search("(?i)missing|passed back", failure.said):
+        return None, False
+    only_this_value = bool(re.search(_BAD_VALUE, failure.said))
+    # A value that is out of range is no better under another name, so the last row comes first.
+    useful = [q for q in [*QUIRKS][:: -1 if only_this_value else 1] if adapted(body, q) != body]
+    # An error can quote the whole request, so its most exact part is searched first.
+    pointers = re.findall(r'"(?:param|loc)": (\[.*?\]|".*?")', failure.details)
+    for text in (*pointers, failure.said, failure.details):
+        found = [(re.search(rf"(?ai)\b({QUIRKS[q]['complaint']})\b", text), q) for q in useful]
+        if named := [(match.start(), quirk) for match, quirk in found if match]:
+            return min(named, key=lambda pair: pair[0])[1], not only_this_value
+    return None, False
+
+
+class ContextWatch:
+    """Notices when a server reads only part of a request. Ollama does so with no error."""
+
+    def __init__(self) -> None:
+        self._last: tuple[list[Message], int, int] = ([], 0, 0)
+
+    def was_cut(self, request: Request, usage: Usage) -> bool:
+        sent = estimate_usage(request.messages, request.tools, {}).prompt_tokens
+        read = usage.prompt_tokens
+        earlier, sent_before, read_before = self._last
+        self._last = (list(request.messages), sent, read)
+        # A conversation that has grown must be counted as longer. Our own count is only rough.
+        grew = bool(earlier) and request.messages[: len(earlier)] == earlier and sent > sent_before
+        return sent > 1000 and (read < sent / 3 or (grew and read <= read_before))

@@ -1,0 +1,1 @@
+"""The parts that the mock can play. `model.py` picks one by the format that a prompt asks for."""

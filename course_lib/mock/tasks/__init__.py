@@ -1,0 +1,1 @@
+"""The tasks that the mock knows, and how it works through one."""

@@ -1,0 +1,1 @@
+"""Runs code that nobody has read: `process.py` watches from outside, and `guard.py` from inside."""
