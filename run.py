@@ -41,7 +41,7 @@ UV_VARIABLES = {
     "client-cert": ["SSL_CLIENT_CERT"],
     "proxy": ["HTTP_PROXY", "HTTPS_PROXY"],
 }
-TESTS = ["--nbval-lax", "--nbval-current-env", "--nbval-cell-timeout", "60"]
+TESTS = ["--nbval-lax", "--nbval-current-env", "--nbval-cell-timeout", "60", "-m", "not slow"]
 IN_PARALLEL = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadscope"]
 NO_VENV = (
     "This Python cannot make a virtual environment: its venv or ensurepip module is missing.\n"

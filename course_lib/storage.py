@@ -10,9 +10,18 @@ from typing import Any
 
 from .language import tr
 
-ENCODINGS = ("utf-16", "gb18030", "cp1250", "cp1251", "cp1252")  # besides UTF-8
+ENCODINGS = (
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "gb18030",
+    "cp1250",
+    "cp1251",
+    "cp1252",
+)  # besides UTF-8
 _REFUSED = ("cp932", "cp949", "cp950", "cp1253", "cp1254")  # known, so as not to pass for those
-_AS_LIKELY = 0.6  # a reading with this share of the best one's confidence cannot be ruled out
+# A reading cannot be ruled out if it has this share of the best one's confidence, less the noise.
+_AS_LIKELY, _NOISE = 0.6, 0.0055
 
 
 def decodings(content: bytes, encodings: Sequence[str] = ENCODINGS) -> list[str]:
@@ -28,9 +37,8 @@ def decodings(content: bytes, encodings: Sequence[str] = ENCODINGS) -> list[str]
         compat_names=False,
         include_encodings=[*encodings, *_REFUSED],
     )
-    likely = [
-        str(f["encoding"]) for f in found if f["confidence"] >= _AS_LIKELY * found[0]["confidence"]
-    ]
+    least = _AS_LIKELY * found[0]["confidence"] - _NOISE
+    likely = [str(each["encoding"]) for each in found if each["confidence"] >= least]
     readings = [content.decode(name, "replace") for name in likely if name in encodings]
     is_whole = likely[0] in encodings and "\ufffd" not in readings[0]
     return list(dict.fromkeys(readings)) if is_whole else []

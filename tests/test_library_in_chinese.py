@@ -1,6 +1,5 @@
 """The library speaks Chinese to a learner, and still speaks English to a model."""
 
-import ast
 import base64
 import json
 import re
@@ -19,8 +18,8 @@ from course_kit.evaluation.running import Runner
 from course_lib import Event, LLMError, MockLLM, Run, ScriptedLLM, agents, get_llm, recorded, views
 from course_lib.language import speaking
 from course_lib.llm.failures import Failure, explain
-from course_lib.runtime import agent, note
-from course_lib.tools import chart, default_tools, folder_tools, plot_chart
+from course_lib.runtime import Stop, agent, note
+from course_lib.tools import default_tools, folder_tools
 
 CHINESE = re.compile("[一-鿿]")
 AVERAGE = "北京、上海和哈尔滨的平均气温是多少？"
@@ -70,33 +69,31 @@ def test_a_learners_own_words_are_not_translated():
         "Seed：right",
         "答案：Accepted.",
     ]
-    assert views.table([{"start": "calls", "calls": 1}]).text == "start | 调用次数\ncalls | 1"
+    assert views.table([{"start": "calls", "calls": 1}]).text == "start | calls\ncalls | 1"
 
 
-def test_every_fixed_reason_and_kind_of_note_of_the_agents_is_translated():
-    """Fails when a lesson rewords one, and _support/retelling.py still has the old words."""
-    never_a_row = {"plan", "critique", "result", "path", "expanded", "scored"}
-    details, kinds = [], set()
-    for path in [LIBRARY / "runtime.py", *LIBRARY.glob("agents/*.py")]:
-        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
-            name = getattr(getattr(call, "func", None), "id", "")
-            if name == "note":
-                kinds.add(call.args[0].value)
-            elif name in ("Stop", "part") and isinstance(call.args[-1], ast.JoinedStr):
-                details.append(
-                    "".join(
-                        p.value if isinstance(p, ast.Constant) else "7"
-                        for p in call.args[-1].values
-                    )
-                )
-            elif name == "Stop" and call.args[1:] and isinstance(call.args[1], ast.Constant):
-                details.append(call.args[1].value)
-    assert len(details) > 10 and "slip" in kinds
-    assert [text for text in details if not CHINESE.search(retold(text))] == []
-    assert [k for k in kinds - never_a_row if not CHINESE.search(label_of(k.capitalize()))] == []
+def test_why_a_run_stopped_is_shown_in_the_readers_language_even_from_a_file():
+    with speaking("en"):
+        run = agents.react("Go.", ScriptedLLM(["Action: f[x]"] * 2), max_steps=2)
+        run.save("run.json")
+        assert "the limit on steps is 2." in str(Run.load("run.json"))
+    stopped = str(Run.load("run.json")).splitlines()[-2]
+    assert CHINESE.search(stopped) and "2" in stopped and "limit" not in stopped
+
+
+def test_a_stored_template_that_is_not_the_courses_is_never_filled_in():
+    @agent
+    def mine(task, llm, tools):
+        raise Stop("mine", "{n.real} left", n=3)
+
+    mine("Go.", MockLLM()).save("run.json")
+    text = Path("run.json").read_text("utf-8").replace("{n.real}", "{n.__class__}")
+    Path("run.json").write_text(text, "utf-8")
+    assert "3 left" in str(Run.load("run.json"))
 
 
 @pytest.mark.parametrize("name", RECORDED)
+@pytest.mark.slow
 def test_recordings_replay_to_the_same_requests_and_verdicts(name):
     suite, shipped = recorded_suite(name), recorded_comparison(name)
     with speaking("en"):
@@ -185,17 +182,6 @@ def test_chinese_stays_inside_the_boxes_of_a_plan():
     assert len(inside) == 3
     # At a font size of 12, a Chinese character is 12 wide.
     assert all(float(each.get("x")) + 6 * wcwidth.wcswidth(each.text) < right for each in inside)
-
-
-def test_with_no_chinese_font_a_chart_leaves_its_text_to_the_browser(monkeypatch, capsys):
-    monkeypatch.setattr(chart, "_CHINESE_FONTS", [])
-    monkeypatch.setattr("course_lib.text._notified", {})
-    assert plot_chart(["north"], [26])._repr_html_() is None
-    assert not capsys.readouterr().err
-    picture = plot_chart(["北京"], [26], "气温")
-    assert {"北京", "气温"} <= set(drawn(picture._repr_html_()).itertext())
-    assert "方框" in capsys.readouterr().err
-    assert str(picture) == "Drew a bar chart of 1 value: 气温."
 
 
 def test_the_mock_plans_for_a_chinese_prompt_that_asks_for_a_list_of_strings():

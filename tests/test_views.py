@@ -8,6 +8,7 @@ from models import Overruled
 
 from course_lib import MockLLM, ScriptedLLM, agents, views
 from course_lib.agents.lesson02 import react_loop
+from course_lib.runtime import agent, note
 from course_lib.tools import default_tools
 
 MARKUP = "<b onclick='x'>$a$ & </svg>"
@@ -116,3 +117,16 @@ def test_a_control_changes_the_picture(make, control, value, appears):
     assert appears not in shown(widget)
     controls(widget)[control].value = value
     assert appears in shown(widget)
+
+
+@pytest.mark.parametrize("kind", ["result", "plan", "critique", "path", "measured", "kept"])
+@pytest.mark.parametrize("name", ["mine", "plan_and_execute"])
+def test_a_learners_note_is_drawn_whatever_its_kind(kind, name):
+    def loop(task, llm, tools):
+        llm.chat([{"role": "user", "content": task}])
+        note(kind, "forty-two")
+        return "Done."
+
+    loop.__name__ = name
+    run = agent(loop)("Go.", ScriptedLLM(["It is forty-two."]))
+    assert f"{kind.capitalize()}: forty-two" in str(run)

@@ -6,6 +6,7 @@ from course_lib import LLMError
 from course_lib.language import tr
 from course_lib.runtime import Stop
 
+from .help_desk import check_help_desk  # noqa: F401 (`check` looks for it here)
 from .tools import (
     WORDS,
     Answer,

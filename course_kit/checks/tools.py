@@ -21,7 +21,7 @@ from course_lib.tools import Tool, ToolError
 
 Answer = Callable[..., Any]
 _UNSAID: Any = object()
-_OUR_FOLDERS = (str(Path(__file__).parent), str(Path(course_lib.__file__).parent))
+_OUR_FOLDERS = (str(Path(__file__).parents[1]), str(Path(course_lib.__file__).parent))
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "inlet", "jade"]
 _CUT = translatable("[... cut from {n} characters ...]")  # as `clip` writes it
 _CHINESE_LABELS = {

@@ -21,9 +21,8 @@ from ..notebook.choosing import chosen
 from ..notebook.reading import Unreadable, read_cells
 from . import manual_marks
 from .attempts import HandedIn, Version, modules_beside, path_of, sort_files, to_be_marked
-from .earlier_marks import earlier_marks
 from .inventory import FileRow, files_csv, list_files
-from .output import Record, check_same_assignment, was_written, write_results
+from .output import Record, check_same_assignment, earlier_marks, was_written, write_results
 from .pages import feedback_page, feedback_zips, pages
 from .resume import SOLUTIONS_FILE, STUDENTS_FILE, key_of, save_sheet, saved_sheets
 from .roster import read_roster

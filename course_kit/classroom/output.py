@@ -1,6 +1,7 @@
-"""Writes the results, without losing a file that the teacher has edited since the last run."""
+"""The folder of results: what it holds from the last run, and writing it again."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -8,8 +9,13 @@ from pathlib import Path
 from typing import Self
 
 from ..files import CourseError, OutputFolder, checksum
+from ..marking.marks import Mark, Status
 from ..notebook.reading import Unreadable
+from ..spreadsheets import cell_text, read_table
 from .students import Student
+
+_COLUMNS = ("student", "notebook", "exercise", "points", "max points", "status")
+_GIVEN = (Status.PASSED, Status.FAILED, Status.NOT_ATTEMPTED, Status.BY_TEACHER)
 
 
 @dataclass(frozen=True)
@@ -74,3 +80,17 @@ def write_results(
     now = dict(files)
     folder.remove(name for name in folder.written.keys() - now if name.startswith("feedback"))
     return folder.write(now.items())
+
+
+def earlier_marks(out: Path) -> dict[tuple[str, str], list[Mark]]:
+    """By student and notebook, for work that cannot be marked again."""
+    path, marks = out / "grades.csv", defaultdict(list)
+    if path.is_file():
+        table = read_table(path, lambda names: set(_COLUMNS) <= set(names), ", ".join(_COLUMNS))
+        at = [table.column(name) for name in _COLUMNS]
+        for line, row in table.rows.items():
+            student, notebook, exercise, _, _, status = (cell_text(row, n) for n in at)
+            points, most = (table.number(line, n) or 0 for n in at[3:5])
+            if status in _GIVEN:
+                marks[student, notebook].append(Mark(exercise, Status(status), points, most))
+    return dict(marks)

@@ -2,7 +2,6 @@
 
 import io
 import stat
-import string
 import unicodedata
 import zipfile
 import zlib
@@ -26,6 +25,7 @@ MAX_ZIP_BYTES = 500 * MB  # packed or unpacked
 MAX_ZIP_ENTRIES = 50_000
 _CLUTTER = ("__MACOSX", "__pycache__", "venv", "node_modules", "Thumbs.db", "desktop.ini")
 _NAME_ENCODINGS = ("gb18030", "cp437", "cp852", "cp866", "cp1250", "cp1251")
+_ASCII = bytes(range(128))
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -178,20 +178,21 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def _entry_names(entries: list[zipfile.ZipInfo], must_tell: bool) -> list[str]:
     """macOS and Windows write names in their own encodings, and do not say which."""
-    unsaid = [e for e in entries if not (e.flag_bits & 0x800 or e.orig_filename.isascii())]
-    raw = [entry.orig_filename.encode("cp437") for entry in unsaid]
-    readings = decodings(b"\n".join(raw), _NAME_ENCODINGS)
-    names = readings[0].split("\n") if len(readings) == 1 else []
-    if unsaid and len(names) != len(unsaid):
-        names = [quote(name, safe=string.punctuation + " ") for name in raw]
-        if must_tell:
-            sentence = translatable(
-                "{file} has names in an encoding that cannot be told, such as {name}. Unpack it on "
-                "the computer that made it, and give the folder."
-            )
-            raise Unreadable(sentence, name=names[0])
-    told = dict(zip(unsaid, names, strict=False))
-    return [told.get(entry, entry.filename) for entry in entries]
+    unsaid = {e: e.orig_filename.encode("cp437") for e in entries if not e.flag_bits & 0x800}
+    odd = [part for name in unsaid.values() for part in name.split(b"/") if not part.isascii()]
+    readings = decodings(b"\n".join(part.replace(b"\n", b" ") for part in odd), _NAME_ENCODINGS)
+    told = dict(zip(odd, readings[0].split("\n"), strict=False)) if len(readings) == 1 else {}
+    if odd and must_tell and not told:
+        sentence = translatable(
+            "{file} has names in an encoding that cannot be told, such as {name}. Unpack it on "
+            "the computer that made it, and give the folder."
+        )
+        raise Unreadable(sentence, name=quote(odd[0]))
+
+    def name(raw: bytes) -> str:
+        return "/".join(told.get(part) or quote(part, _ASCII) for part in raw.split(b"/"))
+
+    return [name(unsaid[e]) if e in unsaid else e.filename for e in entries]
 
 
 def _date(entry: zipfile.ZipInfo) -> float:

@@ -23,7 +23,7 @@ from ..marking.edition import (
 from ..marking.marks import Mark, Sheet, Status, for_learner, shown
 from ..marking.matching import identify, is_lesson, version_of
 from ..marking.releases import outdated
-from ..marking.running.process import Watch
+from ..marking.running.process import watching_many
 from ..marking.running.runner import in_parallel
 from ..marking.scoring import best_marks, combined, mark_notebook
 from ..notebook.files import first_in
@@ -88,8 +88,6 @@ def own_notebooks(path: Path | None) -> tuple[list[Notebook], list[str]]:
 
 
 def mark_each(notebooks: list[Notebook], seconds: float, jobs: int) -> dict[Assignment, Versions]:
-    watch = Watch(seconds)
-
     def mark(notebook: Notebook) -> Sheet:
         beside = notebook.path.parent.glob("*.py")
         modules = {module.name: module.read_bytes() for module in beside if module.is_file()}
@@ -99,7 +97,8 @@ def mark_each(notebooks: list[Notebook], seconds: float, jobs: int) -> dict[Assi
         pairs = zip(notebook.assignment.exercises, sheet.marks, strict=True)
         return replace(sheet, marks=[_as_far_as_can_be_seen(*pair) for pair in pairs])
 
-    sheets = dict(in_parallel(mark, notebooks, jobs, watch))
+    with watching_many(seconds) as watch:
+        sheets = dict(in_parallel(mark, notebooks, jobs, watch))
     versions: dict[Assignment, Versions] = defaultdict(dict)
     for notebook in notebooks:
         versions[notebook.assignment][notebook.path] = sheets[notebook]

@@ -28,6 +28,7 @@ _CONTENTS = [
     "exercises/*.ipynb",
     "solutions/*.ipynb",
     "docs/*.md",
+    "CHANGELOG.md",
     "conftest.py",
     ".env.example",
 ]

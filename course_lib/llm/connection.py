@@ -57,12 +57,11 @@ class Connection:
             path = "/chat/completions"
             response = self._sdk.post(path, cast_to=httpx2.Response, body=request, stream=True)
             with closing(response):
-                if "event-stream" in response.headers.get("content-type", ""):
+                kind = response.headers.get("content-type", "")
+                if "event-stream" in kind or response.read().startswith(b"data:"):
                     yield from _events(response, self._timeout)
                 else:
-                    yield _whole_reply(
-                        _json_or_text(response.read().decode("utf-8-sig", "replace"))
-                    )
+                    yield _whole_reply(_json_or_text(response.text))
         except openai.APIStatusError as error:
             wait = _retry_after(error.response.headers)
             raise read_failure(error.status_code, error.body or "", wait) from None

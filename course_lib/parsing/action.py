@@ -54,7 +54,7 @@ def parse_action(text: str) -> Action | Finish:
     tool = _TOOL.match(text, label.end())
     if label["final"] and not (tool and tool["bracket"] and tool["name"] == "Finish"):
         return _finish(_field(label))
-    if not tool or _LABEL.match(text, tool.start("name")):
+    if not tool or (not tool["bracket"] and _LABEL.match(text, tool.start("name"))):
         raise ParseError(f"The action names no tool. {WANTED}")
     if tool["name"].lower() in ("no", "none", "null", "n/a", "无"):
         raise ParseError(f"`{tool['name']}` is not a tool. {WANTED}")

@@ -31,7 +31,7 @@ def test_a_later_draft_loses_only_when_clearly_slower(seconds, winner):
 
 
 def test_the_critic_sees_the_failure_and_cannot_approve_it():
-    llm = ScriptedLLM([BROKEN, "No improvement needed.", GOOD, "No improvement needed."])
+    llm = ScriptedLLM([BROKEN, "Verdict: approved", GOOD, "Verdict: approved"])
     assert reflection("Write f.", llm, tests="assert f() == 1").answer == GOOD
     assert "AssertionError" in llm.requests[1]["messages"][-1]["content"]
 
@@ -56,3 +56,18 @@ def test_a_run_with_timings_in_its_prompts_replays(tmp_path):
     first = reflection(PRIMES, Recording(path, live=MockLLM()), tests=TESTS)
     again = reflection(PRIMES, Recording(path), tests=TESTS)
     assert [e.text for e in again.events] == [e.text for e in first.events]
+
+
+@pytest.mark.parametrize(
+    "critique",
+    [
+        "Correct: no",
+        "Verdict: Not (yet) approved",
+        "Sort the list first. No other changes needed.",
+        "Verdict: approved would be wrong.\nVerdict: revise",
+        "Approved.",
+    ],
+)
+def test_only_the_verdict_that_was_asked_for_approves(critique):
+    llm = ScriptedLLM(["Bad draft", critique, "Better draft", "Good.\n**Verdict:** Approved."])
+    assert reflection("Write a slogan for a bakery.", llm).answer == "Better draft"

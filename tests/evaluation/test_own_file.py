@@ -93,8 +93,24 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
         read(CLEAN)
 
 
-@pytest.mark.parametrize(("question", "encoding"), [("Is it 20°C?", "cp1252"), ("茶", "gbk")])
-def test_a_file_too_short_to_show_its_encoding_is_refused(tmp_path, question, encoding):
-    (path := tmp_path / "mine.csv").write_bytes(f"question,answer\n{question},1\n".encode(encoding))
-    with pytest.raises(CourseError, match="CSV UTF-8"):
-        read_suite(path)
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Jiří Dvořák", "Łukasz Wójcik", "Győző Erdős", "Luka Marić", "Šárka Černá"]),
+        ("cp1251", ["Иван Петров", "Анна", "Пётр Орёл", "Юрій Шевченко", "Олег Ким"]),
+        ("cp1252", ["José Núñez", "Søren Ågård", "Inês Sá", "François Lefèvre", "Zoë Müller"]),
+        ("gbk", ["王芳", "李伟", "欧阳娜", "茶", "陈静"]),
+        ("shift_jis", ["山田太郎", "佐藤さくら"]),
+    ],
+)
+def test_a_name_in_an_old_encoding_is_read_rightly_or_refused(tmp_path, encoding, names):
+    path, times_read = tmp_path / "mine.csv", 0
+    for some in [names, *([name] for name in names)]:
+        rows = "".join(f"{name},{n}\n" for n, name in enumerate(some))
+        path.write_bytes(f"question,answer\n{rows}".encode(encoding))
+        try:
+            assert [task.question for task in read_suite(path).tasks] == some
+            times_read += 1
+        except CourseError as error:
+            assert "mine.csv" in str(error) and "CSV UTF-8" in str(error)
+    assert bool(times_read) == (encoding != "shift_jis")

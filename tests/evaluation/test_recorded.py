@@ -1,6 +1,7 @@
 """The shipped comparisons are dated evidence: a changed prompt marks them, and breaks nothing."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from course_lib.tools import calculate
 
 
 @pytest.mark.parametrize("suite", RECORDED)
+@pytest.mark.slow
 def test_each_result_is_what_its_trace_earns_and_what_its_calls_replay_to(suite):
     saved = recorded_comparison(suite)
     tasks = {task.id: task for task in saved.suite.tasks}
@@ -37,16 +39,33 @@ def test_each_result_is_what_its_trace_earns_and_what_its_calls_replay_to(suite)
 
 
 def test_a_changed_prompt_marks_its_rows_and_they_still_show(monkeypatch):
-    before, trace = compare("hops-3b"), str(replay("hops-01", "plan_and_solve", "3b"))
+    def shown():
+        return compare("hops-3b", ["react", "plan_and_solve"], limit=2)
+
+    before, trace = shown(), str(replay("hops-01", "plan_and_solve", "3b"))
     monkeypatch.setattr(plan_solve, "PLAN_PROMPT", plan_solve.PLAN_PROMPT + " Please.")
-    after = compare("hops-3b")
+    after = shown()
     assert after.outcomes == before.outcomes
     assert str(replay("hops-01", "plan_and_solve", "3b")) == trace
-    assert after.older == before.older | {"plan_and_solve"}
+    assert (before.older, after.older) == (set(), {"plan_and_solve"})
     assert "plan_and_solve† |" in repr(after) and "† Older than the code" in repr(after)
+    monkeypatch.setattr(evidence, "RECORDED", {"hops-3b": 1})
     listed = CliRunner().invoke(app, ["evidence"]).output
-    assert "words-3b under plan_and_solve is older" in listed
-    assert ("hops-3b under react" in listed) == ("react" in before.older)
+    assert "hops-3b under plan_and_solve is older" in listed and "under react" not in listed
+
+
+@pytest.mark.parametrize(
+    ("option", "is_older"),
+    [({"temperature": 0.5}, True), ({"max_steps": 1}, True), ({"max_steps": 50}, False)],
+)
+def test_a_changed_option_marks_a_row_only_if_it_changes_a_request(monkeypatch, option, is_older):
+    monkeypatch.setitem(METHODS, "react", replace(METHODS["react"], options=lambda *_: option))
+    assert bool(compare("hops-3b", ["react"], limit=2).older) == is_older
+
+
+def test_words_that_are_never_sent_mark_nothing(monkeypatch):
+    monkeypatch.setattr(plan_solve, "STEP_PROMPT", "For steps with no tools.")
+    assert not compare("hops-3b", ["plan_and_solve"], limit=2).older
 
 
 def test_a_changed_tool_marks_only_the_rows_that_were_given_it(monkeypatch):
@@ -66,8 +85,7 @@ def test_only_an_older_row_is_recorded_again(monkeypatch, tmp_path):
     assert after.older == before.older - {"react"} != before.older
     assert after.of("direct") == before.of("direct")
     assert replay("game24-01", "react").stop_reason == "mock_out_of_range"
-    # Its code can reach that prompt, but its runs never did, so no model is needed.
-    assert len(list(record_row("game24", "direct", None))) == 5
+    assert not list(record_row("game24", "direct", None))
 
 
 def test_a_saved_search_draws_its_tree():

@@ -67,6 +67,7 @@ def thrifty_loop(task, llm, tools, max_steps):
 
 
 @each_exercise
+@pytest.mark.slow
 def test_every_mutant_of_the_solution_fails_or_is_explained(exercise, monkeypatch):
     monkeypatch.setattr(limits, "WORKING_SECONDS", 1.5)
     changed = mutants(cells("solutions")[exercise])
@@ -107,9 +108,9 @@ def test_an_answer_with_the_stub_left_in_is_told_what_to_delete():
         ("07-verdict", "from course_lib.parsing import is_approval as approves", ""),
         (
             "05-re-ask",
-            "from course_lib.agents.lesson06 import make_plan\n"
+            "from course_lib.agents.plan_execute import make_plan\n"
             "def plan_patiently(task, llm, tries):\n"
-            "    return [step.description for step in make_plan(task, llm, [])]",
+            "    return [step.description for step in make_plan(task, '', llm, []).values()]",
             "library's `make_plan`",
         ),
     ],

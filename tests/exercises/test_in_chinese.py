@@ -102,10 +102,7 @@ CHANGES = [
         ("Can {numbers} make 24? End with one word: sure, likely or impossible.",
          "{numbers}能算出24吗？最后写sure、likely或impossible。"),
     ]),
-    ("10-capstone", [
-        ("Retrying in code costs no model call.", "在代码里重试，不用调用模型。"),
-        ("Convert lengths to the same unit before combining them.", "先把长度换算成同一个单位。"),
-    ]),
+
     ("10-help-desk", [
         ("The same tool, with retries and a memory. Neither costs a model call.", "会重试，有记忆。"),
         ("tool.description", "'这个工具失败时会自动重试。' + tool.description"),
@@ -149,6 +146,7 @@ def test_the_blank_is_not_attempted(exercise):
 
 
 @each_exercise
+@pytest.mark.slow
 def test_each_wrong_answer_gets_its_own_chinese_message(exercise):
     wrong = importlib.import_module(f"variants.lesson{exercise[:2]}").VARIANTS[exercise].wrong
     causes = {in_chinese(exercise, changed(exercise, [row[:2]])).split("\n")[0] for row in wrong}

@@ -10,7 +10,7 @@ from pathlib import Path
 from course_kit.classroom.grading import grade
 from course_kit.marking.edition import load_edition
 from course_kit.marking.matching import identify
-from course_kit.marking.running.process import Watch
+from course_kit.marking.running.process import watching_many
 from course_kit.marking.scoring import mark_notebook
 from course_kit.notebook.reading import read_cells
 
@@ -89,7 +89,8 @@ MIXED = [("passed", 4), ("passed", 2), ("failed", 0), ("not attempted", 0)]
 def marked(book, edition=None, seconds=20):
     cells = read_cells(json.dumps(book).encode("ascii"))
     assignment = identify(cells, "renamed.ipynb", edition or course())
-    return mark_notebook(cells, assignment, {}, Watch(seconds))
+    with watching_many(seconds) as watch:
+        return mark_notebook(cells, assignment, {}, watch)
 
 
 def verdicts(sheet):

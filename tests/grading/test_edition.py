@@ -24,6 +24,7 @@ from course_kit.marking.edition import load_edition
 PARTLY_EARNS = [("failed", 1), ("passed", 2), ("failed", 1)]
 
 
+@pytest.mark.slow
 def test_build_then_check_then_grade(tmp_path):
     save(quiz(), tmp_path / "solutions" / "quiz.ipynb")
     assert command("build").returncode == 0

@@ -26,6 +26,7 @@ def test_it_shows_each_exercise_the_points_and_what_to_do_next(tmp_path):
     assert lines[-1].startswith("Next: fix 02-off-by-one in 02_react.ipynb.")
 
 
+@pytest.mark.slow
 def test_the_solutions_pass():
     done = command("check", ROOT / "solutions")
     assert done.returncode == 0, done.stdout + done.stderr

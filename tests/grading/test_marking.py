@@ -109,6 +109,7 @@ def test_a_helper_that_happens_to_be_called_check_still_works():
         ("open('big', 'wb').write(b'x' * 2 * 10**6)", "MB of files"),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_in_one_answer_costs_only_that_exercise(fault, reason, place, monkeypatch):
     monkeypatch.setattr(process, "MAX_MEMORY", 150 * process.MB)
     monkeypatch.setattr(process, "MAX_FOLDER", process.MB)

@@ -51,6 +51,7 @@ def page(out, student):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_a_blank_chinese_notebook_has_no_attempt_and_no_written_answer(name):
     sheet = marked(chinese(f"exercises/{name}"))
     assert {(mark.status, mark.note) for mark in sheet.marks} == {("not attempted", "")}

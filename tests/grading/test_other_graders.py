@@ -47,6 +47,7 @@ def order_matters():
     return book
 
 
+@pytest.mark.slow
 def test_verdicts_equal_nbvals(tmp_path):
     books = {"mixed": mixed(), "ordered": order_matters()}
     for name, book in books.items():

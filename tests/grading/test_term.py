@@ -85,6 +85,7 @@ def test_work_that_is_no_notebook_is_not_taken_for_idleness():
     assert "only a.pdf" in rows["bo"]["note"] and "is the lesson" in rows["cy"]["note"]
 
 
+@pytest.mark.slow
 def test_check_hand_in_and_grade_agree(monkeypatch):
     monkeypatch.setenv("LLM_API_KEY", "sk-this-is-my-key")
     update_workspace(course := Path("my-course"))
@@ -204,6 +205,7 @@ def test_another_week_or_class_cannot_replace_the_first():
     assert grade()["ann"] == first["ann"]
 
 
+@pytest.mark.slow
 def test_a_workspace_remembers_its_options_and_is_never_nested():
     def held(kind):
         return [path.name[:2] for path in sorted(Path("my-course", kind).glob("*.ipynb"))]
@@ -384,5 +386,7 @@ def test_hand_in_works_from_a_notebook_and_overwrites_only_its_own_zip(monkeypat
     hand_in("01,02")
     with zipfile.ZipFile("../hand-in.zip") as archive:
         assert len(archive.namelist()) == 2
-    with pytest.raises(CourseError, match="not one that hand-in made"):
-        hand_in(name="Ann")
+    hand_in(name="Ann")
+    assert "kept as Ann.edited.zip" in capsys.readouterr().out
+    assert Path("../Ann.edited.zip").read_text("utf-8") == "my photos"
+    assert not Path("../hand-in.edited.zip").exists()

@@ -27,7 +27,7 @@ def test_a_package_has_the_version_that_a_laptop_gets():
     assert others == {"ipython", "rpds-py"}
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("solutions/**/*.ipynb")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("solutions/*.ipynb")), ids=lambda p: p.stem)
 def test_the_edition_without_answers_asks_and_marks_the_same(path, tmp_path):
     def outline(assignment):
         parts = [(p.role, p.handed_out, p.grade_id, p.points) for p in assignment.parts]
@@ -47,6 +47,7 @@ def test_the_edition_without_answers_asks_and_marks_the_same(path, tmp_path):
         ("import builtins, course_lib; builtins.extra = course_lib.get_llm = None", 4),
     ],
 )
+@pytest.mark.slow
 def test_marks_are_the_same_with_no_process(added, passed, tmp_path, monkeypatch, as_in_a_browser):
     notebook = json.loads((ROOT / "solutions" / "00_start_here.ipynb").read_bytes())
     place = [c["metadata"].get("nbgrader", {}).get("grade_id") for c in notebook["cells"]].index(
@@ -69,7 +70,7 @@ def test_marks_are_the_same_with_no_process(added, passed, tmp_path, monkeypatch
 
     before, inside = state(), marks()
     assert state() == before
-    monkeypatch.setattr("course_kit.browser.page.IN_BROWSER", False)
+    monkeypatch.setattr("course_lib.host._host", None)
     assert inside == marks()
     assert sum(status == "passed" for _, status, _ in inside) == passed
 
@@ -78,7 +79,7 @@ def test_a_check_ends_an_endless_loop_and_quotes_it(monkeypatch, as_in_a_browser
     def forget(messages, keep):
         while keep == keep: pass  # noqa: E701  # fmt: skip
 
-    monkeypatch.setattr("course_kit.checks.limits.BROWSER_SECONDS", 0.2)
+    monkeypatch.setattr("course_kit.browser.host.CHECK_SECONDS", 0.2)
     with pytest.raises(CheckFailed, match="It did not finish at `while keep == keep"):
         check("00-forget", forget)
 

@@ -85,6 +85,7 @@ def test_a_solution_that_would_leak_is_refused(root, source, cause):
         build(root)
 
 
+@pytest.mark.slow
 def test_saved_outputs_that_a_fresh_run_would_not_show_are_found(tmp_path):
     path, word = tmp_path / "01_a.ipynb", tmp_path / "word.txt"
     timed = new_code_cell("import time; print('took', time.time())", metadata={"tags": ["timed"]})

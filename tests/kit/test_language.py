@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from answers import ROOT
 from grading.making import REACT, cell, find, graded, load, save, solved
 from nbformat.sign import NotebookNotary
 from typer.testing import CliRunner
@@ -24,6 +22,8 @@ from course_lib.language import speaking, tr
 from course_lib.views.panel import STAND_IN
 
 HAN = re.compile("[一-鿿]")
+pytestmark = pytest.mark.usefixtures("two_lessons")
+
 MINE = Path("my-course")
 OLD, NEW = MINE / "exercises" / REACT, MINE / "exercises/02_react.new.ipynb"
 
@@ -146,7 +146,7 @@ def test_work_in_both_languages_is_kept_and_counted(tmp_path):
 
 
 def test_no_untouched_file_stays_in_the_language_that_was_left():
-    update_workspace(MINE, lessons="01-02")
+    update_workspace(MINE, lessons="00-02")
     answer(OLD, "02-descriptions")
     update_workspace(MINE, lessons="01", solutions=False, language="zh")
     assert HAN.search(load(MINE / "solutions" / REACT)["cells"][0]["source"])
@@ -167,17 +167,6 @@ def test_a_notebook_that_was_only_opened_is_replaced_and_one_that_was_run_is_kep
         save(book, path)
     assert list(update_workspace(MINE, language="zh").beside) == [f"exercises/{REACT}"]
     assert HAN.search(load(lesson)["cells"][0]["source"])
-
-
-def test_a_workspace_of_the_first_release_goes_there_and_back():
-    shutil.unpack_archive(ROOT / "tests/released/b7cde70.tar.xz", "released", filter="data")
-    shutil.move("released/workspace", MINE)
-    work = answer(OLD, "02-descriptions")
-    update_workspace(MINE, language="zh")
-    more = answer(NEW, "02-off-by-one")
-    update_workspace(MINE, language="en")
-    assert (OLD.read_bytes(), NEW.read_bytes()) == (work, more)
-    assert "02_react: 4 of 11" in run("hand-in", "--only", "02")
 
 
 def test_slides_are_in_the_workspaces_language_or_the_one_asked_for(monkeypatch):

@@ -1,9 +1,12 @@
 """Building the site again, into a folder that already holds one."""
 
+import json
+from hashlib import sha256
+
 import pytest
-from course_kit.publish.replacing import replace_site
 
 from course_kit.files import CourseError
+from course_kit.publish.site import replace_site
 
 
 def folder(path, **files):
@@ -32,3 +35,10 @@ def test_a_file_of_the_users_in_the_way_stops_everything(tmp_path, name):
     with pytest.raises(CourseError, match=f"{name} was not made by this command"):
         replace_site(out, folder(tmp_path / "second", index="two", extra="new"))
     assert contents(out) == before
+
+
+def test_a_site_of_release_92b8d9f_is_replaced(tmp_path):
+    checksums = json.dumps({name: sha256(b"old").hexdigest() for name in ("index", "answers")})
+    out = folder(tmp_path / "out", index="old", answers="old", **{".site-files.json": checksums})
+    replace_site(out, folder(tmp_path / "new", index="new"))
+    assert contents(out) == {"index": "new"}

@@ -85,15 +85,15 @@ def test_a_deck_follows_its_lesson():
 
 
 @pytest.mark.parametrize("change", [lambda _: b"Mine", lambda deck: deck + b"My note"])
-def test_a_foreign_or_edited_file_stops_all_writing(change):
+def test_a_foreign_or_edited_file_is_kept(change):
     lesson("Two", name="02_b")
     deck("One")
     mine = OUT / "02_b.html"
     mine.write_bytes(change(mine.read_bytes()))
-    before = {path: path.read_bytes() for path in OUT.iterdir()}
-    with pytest.raises(CourseError, match="02_b.html was not made by this command"):
-        deck("Changed")
-    assert {path: path.read_bytes() for path in OUT.iterdir()} == before
+    before = mine.read_bytes()
+    assert "Changed" in deck("Changed")
+    assert (OUT / "02_b.edited.html").read_bytes() == before != mine.read_bytes()
+    assert not list(OUT.glob("01*.edited.*"))
 
 
 def test_a_file_is_not_a_folder():
@@ -104,7 +104,7 @@ def test_a_file_is_not_a_folder():
 
 def test_the_command_makes_a_self_contained_deck_for_each_lesson():
     assert CliRunner().invoke(app, ["slides"]).exit_code == 0
-    decks = sorted(Path("slides").iterdir())
+    decks = sorted(Path("slides").glob("*.html"))
     assert [d.stem for d in decks] == sorted(p.stem for p in ROOT.glob("notebooks/*.ipynb"))
     for path in decks:
         page = path.read_text(encoding="utf-8")

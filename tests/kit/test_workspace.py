@@ -76,6 +76,7 @@ def command(*arguments, cwd=None):
     )
 
 
+@pytest.mark.slow
 def test_start_copies_the_course_with_or_without_the_answers(tmp_path):
     assert command("start", "--no-launch").returncode == 0
     assert command("start", "我的 课程", "--no-launch", "--no-solutions").returncode == 0
@@ -94,6 +95,7 @@ def test_start_explains_a_file_in_the_way(tmp_path):
     assert result.stderr.strip() == "agent-course: taken is a file. Name a folder for the course."
 
 
+@pytest.mark.slow
 def test_nbval_in_a_workspace_uses_the_mock_and_fails_each_blank(tmp_path, monkeypatch):
     update_workspace(tmp_path / "mine")
     edit(tmp_path, ".env", "LLM_MODEL_ID=x\nLLM_API_KEY=y\nLLM_BASE_URL=not a url")

@@ -104,3 +104,10 @@ def test_any_text_gives_a_number_or_a_tool_error():
         except ToolError:
             continue
         float(answer)
+
+
+@pytest.mark.parametrize(
+    ("sum", "value"), [("0x10", "16"), ("0XfF + 1", "256"), ("0 x 10", "0"), ("20x10", "200")]
+)
+def test_a_hexadecimal_number_is_not_a_product(sum, value):
+    assert calculate(sum) == value

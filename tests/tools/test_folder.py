@@ -23,13 +23,21 @@ def folder(files):
     return folder_tools("notes")
 
 
-def pdf(text, password=None):
+def pdf(*pages, password=None):
     import pypdf
-    from matplotlib.figure import Figure
+    from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-    (figure := Figure()).text(0.1, 0.5, text)
-    figure.savefig(drawn := io.BytesIO(), format="pdf")
-    writer = pypdf.PdfWriter(clone_from=drawn)
+    def named(**fields):
+        return DictionaryObject({NameObject(f"/{name}"): value for name, value in fields.items()})
+
+    writer = pypdf.PdfWriter()
+    font = named(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    for text in pages:
+        page, words = writer.add_blank_page(600, 800), StreamObject()
+        lines = " T* ".join(f"({line}) Tj" for line in text.splitlines())
+        words.set_data(f"BT /F 9 Tf 12 TL 20 780 Td {lines} ET".encode("latin-1"))
+        page[NameObject("/Resources")] = named(Font=named(F=font))
+        page.replace_contents(words)
     if password:
         writer.encrypt(password)
     writer.write(written := io.BytesIO())

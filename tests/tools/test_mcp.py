@@ -57,6 +57,7 @@ def test_the_server_gets_no_key_unless_it_is_given_one(monkeypatch):
     ("last_call", "result"),
     [("nothing", "returned nothing"), ("die", "has stopped"), ("hang", "no answer in 3 seconds")],
 )
+@pytest.mark.slow
 def test_however_the_server_ends_its_children_end_too(last_call, result):
     with mcp_tools(SERVER, timeout=3) as tools:
         ids = json.loads(tools.call("spawn"))
@@ -75,6 +76,7 @@ def test_however_the_server_ends_its_children_end_too(last_call, result):
         (["no-such-program-anywhere"], "no-such-program-anywhere did not start"),
     ],
 )
+@pytest.mark.slow
 def test_a_server_that_does_not_start_says_why(command, cause, monkeypatch):
     monkeypatch.setattr(mcp, "_MOST_PAGES", 10)
     with pytest.raises(ToolError, match=cause), mcp_tools(command, timeout=2):

@@ -1,15 +1,17 @@
 """The browser's mode, on a laptop. The system's timer stands in for the page's alarm."""
 
 import os
+import re
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
+from answers import ROOT
 
 from course_kit.browser.alarm import call_within
+from course_kit.browser.host import Browser
 from course_lib import MockLLM
-from course_lib.tools import mcp_tools, plot_chart, run_python
+from course_lib.tools import mcp_tools, run_python
 
 pytestmark = pytest.mark.usefixtures("as_in_a_browser")
 
@@ -36,7 +38,7 @@ pytestmark = pytest.mark.usefixtures("as_in_a_browser")
 def test_code_gives_what_it_does_in_a_process(code, monkeypatch):
     monkeypatch.setenv("LLM_API_KEY", "a-key")
     inside = run_python(code)
-    monkeypatch.setattr("course_kit.browser.page.IN_BROWSER", False)
+    monkeypatch.setattr("course_lib.host._host", None)
     apart = run_python(code)
     assert (inside.ok, inside.output) == (apart.ok, apart.output)
 
@@ -84,17 +86,14 @@ def test_code_leaves_the_notebook_as_it_was(tmp_path):
     assert notes.read_text(encoding="utf-8") == "mine"
 
 
-@pytest.mark.parametrize("kind", ["bar", "line"])
-@pytest.mark.parametrize("values", [[120, -80.5], [0, 0]])
-def test_a_chart_is_drawn_without_matplotlib(kind, values):
-    chart = plot_chart(["<North>", "南"], values, "R & D", kind)
-    texts = {text.text for text in ElementTree.fromstring(chart.svg).findall("{*}text")}
-    assert texts == {"<North>", "南", "R & D", *map(str, values)}
-    assert chart.summary == f"Drew a {kind} chart of 2 values: R & D."
-
-
 def test_what_needs_threads_or_a_process_says_so(capsys):
     MockLLM(latency=0.1)
     assert "A browser has no threads" in capsys.readouterr().err
     with pytest.raises(ImportError, match="only in the installed course"), mcp_tools(["x"]):
         pass
+
+
+def test_the_browser_replaces_just_what_is_replaceable():
+    sources = [path.read_text("utf-8") for path in Path(ROOT).glob("course_*/**/*.py")]
+    replaceable = re.findall(r"(?m)^@replaceable\n(?:@.*\n)*def (\w+)", "\n".join(sources))
+    assert sorted(replaceable) == sorted(name for name in vars(Browser) if name[0] != "_")

@@ -110,30 +110,4 @@ VARIANTS = {
                 return self.ask(*args, **options)
         """,
     ),
-    "10-capstone": Variants(
-        [
-            ("{advice}", "", "mixes units"),
-            ("Toolbox(map(patient, tools))", "tools", "fails the first time"),
-            ("if set(sum_only) <=", "if False and set(sum_only) <=", "limit of 1"),
-            (").answer", ")", "as a string"),
-        ],
-        """
-        import functools
-        from course_lib.agents import tool_calling
-        def my_agent(task, llm, tools):
-            if " * " in task:
-                return llm.chat([{"role": "user", "content": task}]).text
-            def twice(function):
-                @functools.wraps(function)
-                def call(**given):
-                    try:
-                        return function(**given)
-                    except Exception:
-                        return function(**given)
-                return call
-            for tool in tools:
-                tools = tools.replace(tool.name, twice(tool.function))
-            return tool_calling(task, llm, tools, prompt="Lesson: mind the units.").answer
-        """,
-    ),
 }

@@ -19,11 +19,10 @@ def ipython() -> Any:
 
     config = Config({"HistoryManager": {"enabled": False}})
     shell: Any = InteractiveShell.instance(config=config, user_module=sys.modules["__main__"])
-    for name in _INSTALLERS:
+    for name in (*_INSTALLERS, "matplotlib"):  # nothing is shown, so it needs no backend
         shell.register_magic_function(lambda line: None, "line", name)
     for name in ("system", "getoutput"):
         setattr(shell, name, _unless_installing(getattr(shell, name)))
-    shell.enable_gui = lambda gui=None: None  # for `%matplotlib inline`
     shell.ask_exit = sys.exit
     return shell
 
