@@ -19,7 +19,15 @@ _MOST_MODULES = 50
 _MOST_ATTEMPTS = 5
 _COPYING_SECONDS = 60  # files that are dated so close together were copied together
 _UPDATE = re.compile(r"(?i)\.new\d*(?=(-\d+)?\.ipynb)")
-_COURSES_OWN = ("notebooks", "solutions", "docs", "conftest.py", "pytest.ini", "CHANGELOG.md", LANGUAGE_FILE)
+_COURSES_OWN = (
+    "notebooks",
+    "solutions",
+    "docs",
+    "conftest.py",
+    "pytest.ini",
+    "CHANGELOG.md",
+    LANGUAGE_FILE,
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -130,6 +130,8 @@ def _part_name(part: str) -> str:
 
 
 def _note_text(note: Event) -> str:
+    if note.kind == "plan" and "steps" in note.data:
+        return tr_count(len(note.data["steps"]), "{n} step", "{n} steps")
     if note.kind != "verdict" or "right" not in note.data:
         return note.text
     if note.data["right"]:

@@ -148,7 +148,7 @@ def test_work_in_both_languages_is_kept_and_counted(tmp_path):
 def test_no_untouched_file_stays_in_the_language_that_was_left():
     update_workspace(MINE, lessons="00-02")
     answer(OLD, "02-descriptions")
-    update_workspace(MINE, lessons="01", solutions=False, language="zh")
+    update_workspace(MINE, lessons="00", solutions=False, language="zh")
     assert HAN.search(load(MINE / "solutions" / REACT)["cells"][0]["source"])
     assert NEW.exists()
     update_workspace(MINE, language="en")

@@ -127,10 +127,10 @@ def test_processes_are_refused(attempt):
 def test_ordinary_libraries_work():
     code = """
 import asyncio, concurrent.futures, dataclasses, decimal, mimetypes, platform, unittest, uuid
-import numpy
+import pydantic
 platform.platform(), uuid.uuid4(), mimetypes.guess_type("a.txt")
 with concurrent.futures.ThreadPoolExecutor(8) as pool:
     print(sum(pool.map(abs, [-1, -2])), asyncio.run(asyncio.sleep(0, "awake")))
-print(numpy.linalg.inv(numpy.eye(2) * 2).sum())
+print(pydantic.TypeAdapter(float).validate_python("1"))
 """
     assert run_python(code, timeout=60).output == "3 awake\n1.0\n"
