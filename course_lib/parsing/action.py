@@ -112,8 +112,8 @@ def _after_label(text: str, start: int) -> str | None:
     field = _field(label)
     if field.startswith("{") and (end := closing_bracket(field, 0)):
         return field[: end + 1]
-    if field.startswith("```") and (end := field.find("```", 3)) > 0:
-        return field[: end + 3]
+    if field.startswith("```") and (fence := field.find("```", 3)) > 0:
+        return field[: fence + 3]
     if unquote(field) == field and re.search(r'\n\n|\A(?:\{|```|"[^"]*+\Z)', field):
         raise ParseError(f"It is not clear where the input ends. {WANTED}")
     return unquote(field)
