@@ -1,5 +1,6 @@
 """Keeps keys out of everything that the course shows or saves."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
@@ -13,6 +14,15 @@ def remember_secret(value: str | None) -> None:
     """From now on, `redact` hides this value."""
     if value and len(value) >= _SHORTEST_KEY:
         _secrets.update({value, quote(value, safe="", errors="replace")})  # also as in a URL
+
+
+def is_stand_in(key: str | None) -> bool:
+    """A server that needs no key is given any word, such as `anything`. No real key is one word."""
+    return bool(re.fullmatch(r"[A-Za-z][a-z]{0,13}|[A-Z]{1,14}", key or ""))
+
+
+def remember_key(key: str | None) -> None:
+    remember_secret(None if is_stand_in(key) else key)
 
 
 def known_secrets() -> list[str]:

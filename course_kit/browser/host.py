@@ -6,6 +6,7 @@ Most methods import what they need, so that a kernel starts with no more than it
 from __future__ import annotations
 
 import inspect
+import json
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -136,6 +137,10 @@ class Browser:
             httpx2.HTTPTransport.handle_request = send  # type: ignore[method-assign]
 
     # Its files are out of the learner's reach, but for those beside a notebook.
+
+    def key_patterns(self) -> list[tuple[str, int]]:
+        """The site's build writes them down, since detect-secrets has no wheels for a browser."""
+        return list(json.loads(Path(__file__).with_name("key_patterns.json").read_bytes()))
 
     def deliver(self, target: Path) -> str:
         page.offer_download(target)

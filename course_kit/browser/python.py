@@ -13,11 +13,12 @@ from types import ModuleType
 from typing import Any
 
 from course_lib.runtime.threads import temporarily
-from course_lib.sandbox.guard import SYSTEM_DATA, Guard, is_library, print_short_traceback
+from course_lib.sandbox.inside import SYSTEM_DATA, is_library, print_short_traceback
 from course_lib.sandbox.process import HOMES, Limits, Outcome, outcome_of, timed_out
 
 from . import page
 from .alarm import TimeIsUp, call_within
+from .guard import Guard
 
 # The first four are the way to the network, and the others to the user's key.
 _REFUSED = ("js", "pyodide", "pyodide_js", "micropip", "course_page", "course_lib", "course_kit")

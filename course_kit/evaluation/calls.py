@@ -1,12 +1,22 @@
 """The model that a method gets in a comparison: it keeps every call, so none is paid for twice."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
 from typing import Any
 
+from course_lib import Run
+from course_lib.language import tr
 from course_lib.llm import LLM, LLMError, Message, Reply
-from course_lib.recording import NO_MODEL, Recording
+from course_lib.llm.jsonl import append_record, read_records
+from course_lib.recording import FORMAT, NO_MODEL, Recording
+from course_lib.runtime.actions import Action
+from course_lib.secrets import redact
+from course_lib.text import notify_once
+from course_lib.tools.toolbox import MAY_STILL_HAPPEN
+
+from .traces import read_trace
 
 _ANY_METHOD = "any"
 
@@ -26,7 +36,9 @@ class KeptCalls:
     def __init__(
         self, folder: Path, task_id: str, method: str, live: LLM | None, over: Event
     ) -> None:
-        self._over = over
+        self._over, self._method, self._is_live = over, method, live is not None
+        self._folder, self._task = folder, task_id
+        self._made: Counter[str] = Counter()
         path = calls_file(folder, task_id)
         self._shared = Recording(path, task_id, _ANY_METHOD, live)
         self._own = Recording(path, task_id, method, live)
@@ -47,3 +59,34 @@ class KeptCalls:
 
     def remember(self, key: str, measure: Callable[[], Any]) -> Any:
         return self._shared.remember(key, measure)
+
+    def keep_action(self, action: Action, act: Callable[[], str]) -> str:
+        """What a call that may change the world gave before. It is made only if it never was."""
+        path, key = self._folder / "actions" / f"{self._task}.jsonl", redact(action.key)
+        self._made[key] += 1  # one that failed may be made again
+        which = {"method": self._method, "call": key, "occurrence": self._made[key]}
+        lines = read_records(path, FORMAT, {"observation": str})
+        kept = [line["observation"] for line in lines if which.items() <= line.items()]
+        if kept := kept or self._in_trace(action, self._made[key]):
+            notify_once(
+                tr(
+                    "{tool} is not marked idempotent, so its earlier results are used, and its "
+                    "calls are not made again. For fresh ones, use another folder.",
+                    tool=action.name,
+                )
+            )
+            return str(kept[-1])
+        if not self._is_live:
+            raise LLMError(f"{action.name} has yet to be called.", "replay_miss")
+        # First, in case we are interrupted while it runs.
+        unknown = f"Error: {action.name} was interrupted.{MAY_STILL_HAPPEN}"
+        append_record(path, FORMAT, which | {"observation": unknown})
+        append_record(path, FORMAT, which | {"observation": (observation := act())})
+        return observation
+
+    def _in_trace(self, action: Action, occurrence: int) -> list[str]:
+        """Release 92b8d9f kept a tool's results only in the trace."""
+        run = read_trace(self._folder, self._task, self._method) or Run()
+        calls = run.of_kind("tool")
+        same = [e.text for e in calls if (e.data["name"], e.data["input"]) == action.as_written]
+        return same[occurrence - 1 : occurrence]

@@ -15,6 +15,7 @@ from pathlib import Path, PurePosixPath
 import polib
 
 import course_lib
+from course_lib.credentials import key_patterns
 from course_lib.storage import write_whole
 
 from ..files import course_root
@@ -78,6 +79,7 @@ def write_python(out: Path, kernel_wheels: Path, exercises: Collection[str]) -> 
         is_later = path.replace("/", ".").startswith(_EVALUATION)
         zips["evaluation" if is_later else "course"][path] = content
     zips["course"]["course_kit/browser/later.json"] = json.dumps(later).encode()
+    zips["course"]["course_kit/browser/key_patterns.json"] = json.dumps(key_patterns()).encode()
     for name, files in zips.items():
         write_whole(out / f"{name}.zip", _zipped(_laid_out(name, files)))
     write_whole(out / "start.js", (_KIT / "browser" / "start.js").read_bytes())

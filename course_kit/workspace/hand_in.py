@@ -6,6 +6,7 @@ import re
 import zipfile
 from pathlib import Path
 
+from course_lib.credentials import without_keys
 from course_lib.host import replaceable
 from course_lib.language import tr
 from course_lib.llm.envfile import every_key
@@ -38,7 +39,7 @@ def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) 
     if not sheets:
         raise CourseError(tr("There are no answers to hand in yet. Have you saved your notebooks?"))
     folder = notebooks[0].path.resolve().parent
-    packed = _files([each for each in notebooks if each.assignment in sheets], folder)
+    packed, held_keys = _files([each for each in notebooks if each.assignment in sheets], folder)
     folder = folder.parent if folder.name == "exercises" else folder
     target = folder / f"{file_name(name.strip() or 'hand-in')}.zip"
     lines = [
@@ -46,6 +47,7 @@ def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) 
         for kept in OutputFolder(folder).write([(target.name, _zipped(packed))])
     ]
     lines += [tr("Not included: {problem}", problem=problem) for problem in problems]
+    lines += [tr("A key in {file} is blanked out in the zip.", file=name) for name in held_keys]
     for sheet in sheets.values():
         score = tr("{points} of {most}", points=shown(sheet.points), most=shown(sheet.max_points))
         lines.append(f"{sheet.notebook}: {score}")
@@ -64,15 +66,22 @@ def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) 
     return "\n".join(lines)
 
 
-def _files(notebooks: list[Notebook], folder: Path) -> dict[str, bytes]:
-    """The notebooks, and the learner's modules that they import. No output or key goes with them."""
-    keys, files = every_key(), {}
+def _files(notebooks: list[Notebook], folder: Path) -> tuple[dict[str, bytes], list[str]]:
+    """The notebooks and the modules that they import, with no output or key, and which held a key."""
+    keys, files, held_keys = every_key(), {}, []
+
+    def blanked(text: str, name: str) -> str:
+        safe = without_keys(redact(text, keys))
+        held_keys.extend([name] * (safe != text and name not in held_keys))
+        return safe
+
     for notebook in notebooks:
         saved = json.loads(notebook.path.read_bytes(), strict=False)
         saved["metadata"] = {
             k: v for k, v in (saved.get("metadata") or {}).items() if k != "widgets"
         }
         for cell in saved["cells"]:
+            cell["source"] = blanked("".join(cell.get("source") or ""), notebook.path.name)
             cell.update(
                 {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
             )
@@ -86,8 +95,8 @@ def _files(notebooks: list[Notebook], folder: Path) -> dict[str, bytes]:
             for module in (folder / f"{word}.py" for word in re.findall(r"\w{1,100}", line)):
                 if module.name not in files and module.is_file() and not module.is_symlink():
                     sources.append(module.read_bytes().decode("latin-1"))  # which keeps every byte
-                    files[module.name] = redact(sources[-1], keys).encode("latin-1")
-    return files
+                    files[module.name] = blanked(sources[-1], module.name).encode("latin-1")
+    return files, held_keys
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

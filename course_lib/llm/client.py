@@ -12,7 +12,7 @@ from typing import Any
 
 from ..language import model_label, tr
 from ..reply import OUT_OF_RANGE, LLMError, Model, Reply, Request
-from ..secrets import redact, remember_secret
+from ..secrets import redact, remember_key
 from ..text import notify, notify_once
 from .address import shown_url
 from .cancel import pause, raise_if_cancelled
@@ -21,6 +21,7 @@ from .markup import Echo, settled_part
 from .quirks import QUIRKS, Body, ContextWatch, adapted, find_quirk
 from .settings import Settings
 from .stream import PartialReply
+from .tool_names import with_aliases, with_own_names
 
 # Text past a stop sequence is read for a while: the usage, or a </think>, may come after it.
 _MOST_PAST_STOP = 8000  # characters
@@ -35,7 +36,7 @@ class OpenAIClient(Model):
     def __init__(self, settings: Settings) -> None:
         if not settings.model_id:
             raise LLMError(tr("This needs a real model. Set LLM_MODEL_ID."), kind="settings")
-        remember_secret(settings.api_key)
+        remember_key(settings.api_key)
         self.model_id = settings.model_id
         self.label = redact(f"{self.model_id} (live)")
         self._settings = settings
@@ -44,6 +45,9 @@ class OpenAIClient(Model):
         self._context = ContextWatch()  # notices if the server drops old messages
 
     def reply_to(self, request: Request) -> Reply:
+        return with_own_names(self._send(with_aliases(request)), request)
+
+    def _send(self, request: Request) -> Reply:
         """Send the request until it works, or until trying again cannot help."""
         _count_call(self._settings.max_calls)
         body = {"model": self.model_id, **request.as_dict()}
@@ -60,6 +64,9 @@ class OpenAIClient(Model):
                 break
             except Failure as caught:
                 failure = caught  # raising in here would chain on an error that may hold the key
+            refuses_effort = failure.kind == "request" and "reasoning_effort" in failure.said
+            if refuses_effort and body.get("reasoning_effort"):
+                failure.kind = "no_tools"  # it takes tools neither with reasoning nor without
             quirk, is_lasting = find_quirk(failure, body)
             if quirk:
                 body, tried[quirk] = adapted(body, quirk), is_lasting
@@ -71,6 +78,17 @@ class OpenAIClient(Model):
                 url, timeout = self._settings.base_url, self._settings.timeout
                 raise explain(failure, self.model_id, url, timeout)
         self._learn(tried, so_far, reply)
+        if self._context.was_cut(request, reply.usage):
+            raise LLMError(
+                tr(
+                    "{model} read only part of the request: {n:,} tokens. Past its context, Ollama "
+                    "drops the oldest messages, your question among them. Raise "
+                    "OLLAMA_CONTEXT_LENGTH and start it again, or send less.",
+                    model=self.model_id,
+                    n=reply.usage.prompt_tokens,
+                ),
+                kind="context",
+            )
         echo.show(reply.text)
         return reply
 
@@ -107,14 +125,6 @@ class OpenAIClient(Model):
                 tr(
                     "ended with finish_reason {reason!r}: it may not be whole.",
                     reason=reply.finish_reason,
-                )
-            )
-        if self._context.was_cut(so_far.request, reply.usage):
-            notices.append(
-                tr(
-                    "seems to have read only part of a request. Past its context, Ollama drops "
-                    "the oldest messages and gives no error. Raise OLLAMA_CONTEXT_LENGTH, or "
-                    "send less."
                 )
             )
         for notice in notices:

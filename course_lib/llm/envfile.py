@@ -13,6 +13,7 @@ from dotenv import dotenv_values
 
 from ..language import tr
 from ..reply import LLMError
+from ..secrets import is_stand_in
 from ..storage import decodings
 from ..text import notify_once
 
@@ -58,6 +59,7 @@ def every_key() -> list[str]:
     with suppress(LLMError):
         for _, name, value in _settings(path) if (path := find_env_file()) else []:
             values.append((name, value or ""))
+    values = [(n, v) for n, v in values if not (n.upper().endswith("_KEY") and is_stand_in(v))]
     secret = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")
     return sorted((v for name, v in values if name.upper().endswith(secret)), key=len, reverse=True)
 

@@ -1,9 +1,10 @@
 """Parts of a request that some server refuses, and what to send it instead."""
 
 import re
+import threading
 from typing import Any
 
-from ..reply import Message, Request, Usage, estimate_usage
+from ..reply import Message, Request, Usage, content_of, estimate_usage
 from .failures import Failure
 from .providers import PROVIDERS
 
@@ -59,13 +60,26 @@ class ContextWatch:
     """Notices when a server reads only part of a request. Ollama does so with no error."""
 
     def __init__(self) -> None:
-        self._last: tuple[list[Message], int, int] = ([], 0, 0)
+        self._whole = threading.local()  # each thread's last request that was read whole
 
     def was_cut(self, request: Request, usage: Usage) -> bool:
-        sent = estimate_usage(request.messages, request.tools, {}).prompt_tokens
-        read = usage.prompt_tokens
-        earlier, sent_before, read_before = self._last
-        self._last = (list(request.messages), sent, read)
-        # A conversation that has grown must be counted as longer. Our own count is only rough.
-        grew = bool(earlier) and request.messages[: len(earlier)] == earlier and sent > sent_before
-        return sent > 1000 and (read < sent / 3 or (grew and read <= read_before))
+        read, sent = usage.prompt_tokens, estimate_usage(request.messages, request.tools, {})
+        if usage.estimated or sent.prompt_tokens <= 1000:
+            return False
+        earlier, tools, read_before = getattr(self._whole, "last", ([], None, 0))
+        start, added = request.messages[: len(earlier)], request.messages[len(earlier) :]
+        # A conversation that has grown must be counted as longer, unless old reasoning is dropped.
+        grew = earlier and added and (start, request.tools) == (earlier, tools)
+        reasons = any(key.startswith("reasoning") for message in earlier for key in message)
+        shrank = grew and not reasons and read <= read_before
+        if shrank or read < _fewest_tokens(request.messages):
+            return True
+        self._whole.last = (list(request.messages), request.tools, read)
+        return False
+
+
+def _fewest_tokens(messages: list[Message]) -> float:
+    """Fewer than any tokenizer would count, in any script. Padding and rules count for nothing."""
+    text = "\n".join(map(content_of, messages))
+    words, chinese = re.findall(r"[^\W_]+", text), re.findall(r"[\u3400-\u9fff]", text)
+    return max(0.75 * len(words), sum(map(len, words)) / 12, len(chinese) / 3)

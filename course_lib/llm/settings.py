@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..language import tr
 from ..reply import LLMError
-from ..secrets import redact, remember_secret
+from ..secrets import redact, remember_key
 from .address import is_local, shown_url, tidy_url
 from .envfile import find_env_file, is_placeholder, notify_of_unused, read_env_file
 
@@ -69,7 +69,7 @@ def _read(names: Collection[str], env_file: Path | None) -> tuple[dict[str, str]
     }
     for name, value in [*from_file.items(), *from_shell.items()]:
         if name.endswith("_KEY") and not is_placeholder(value):
-            remember_secret(value)
+            remember_key(value)
     values = from_file | from_shell
     placeholders = {name for name, value in values.items() if is_placeholder(value)}
     return {k: v for k, v in values.items() if v and k not in placeholders}, placeholders

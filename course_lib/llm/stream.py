@@ -18,6 +18,7 @@ class PartialReply:
 
     request: Request
     content: str = ""
+    thinking: str = ""
     reasoning: dict[str, str] = field(default_factory=dict)  # under the server's own name for it
     extras: dict[str, Any] = field(default_factory=dict)  # other fields that it wants back
     calls: list[PartialCall] = field(default_factory=list)
@@ -37,7 +38,10 @@ class PartialReply:
             self.finish_reason = self.finish_reason or "stop"  # some servers never give one
 
     def _add_delta(self, delta: dict[str, Any]) -> None:
-        self.content += content_of(delta) or delta.get("refusal") or ""
+        content = delta.get("content") or delta.get("refusal") or ""
+        for part in content if isinstance(content, list) else [{"text": content}]:
+            self.content += part.get("text") or ""
+            self.thinking += content_of({"content": part.get("thinking")})  # as Mistral sends it
         for name in ("reasoning_content", "reasoning"):
             if isinstance(delta.get(name), str):
                 self.reasoning[name] = self.reasoning.get(name, "") + delta[name]
@@ -61,7 +65,10 @@ class PartialReply:
 
     @property
     def thought(self) -> str:
-        return next(filter(None, self.reasoning.values()), "") or split_reasoning(self.content)[0]
+        return (
+            next(filter(None, [*self.reasoning.values(), self.thinking]), "")
+            or split_reasoning(self.content)[0]
+        )
 
     @property
     def past_stop(self) -> int:

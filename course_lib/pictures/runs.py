@@ -100,7 +100,8 @@ def event_rows(event: Event, run: Trace) -> Iterator[Row]:
     elif event.kind == "model":
         yield from _reply_rows(text, event.data["tool_calls"])
     elif event.kind == "tool":
-        yield Row(tr("Observation"), text, "tool" if event.data["ok"] else "bad")
+        label = tr("Not made again") if event.data.get("repeated") else tr("Observation")
+        yield Row(label, text, "tool" if event.data["ok"] else "bad")
     elif event.kind != "end":
         kind = event.kind.capitalize()
         if text:

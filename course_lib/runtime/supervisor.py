@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import math
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from ..events import Event
@@ -21,6 +23,7 @@ from ..secrets import redact, redact_all
 from ..text import clip
 from ..tools.toolbox import Call, Toolbox, Tools, Watcher, is_error, tool_watcher
 from ..trace import Run
+from .actions import Action, Approve, Ledger, no_result
 from .adapters import check_agent_arguments, has_option, whole_reply, with_options_of
 from .threads import Halt, Stop, call_with_timeout, temporarily
 
@@ -43,6 +46,7 @@ class Agent(Protocol):
 def agent(loop: Callable[..., str]) -> Agent:
     """Make `loop(task, llm, tools, ...)` an agent, which returns a Run and always ends."""
     has_own_history = has_option(loop, "history")
+    has_own_approve = "approve" in inspect.signature(loop).parameters
 
     def supervised(
         task: str,
@@ -52,11 +56,16 @@ def agent(loop: Callable[..., str]) -> Agent:
         max_calls: int | None = None,
         on_event: Callable[[Event], object] | None = None,
         tool_timeout: float | None = None,
+        approve: Approve | None = None,
         **options: Any,
     ) -> Run:
         check_agent_arguments(task, llm, max_calls)
         earlier = "" if has_own_history else _recap(options.pop("history", None))
-        supervisor = _Supervisor(llm, max_calls, tool_timeout, on_event)
+        if has_own_approve and approve is not None:  # it may be anything, and the loop asks it
+            options["approve"], approve = approve, None
+        elif approve is not None and not callable(approve):
+            raise TypeError(f"approve should be a function(name, arguments), not {approve!r}.")
+        supervisor = _Supervisor(llm, max_calls, tool_timeout, on_event, approve)
         toolbox = tools if isinstance(tools, Toolbox) else Toolbox(tools)
         model = str(getattr(llm, "label", type(llm).__name__))
         try:
@@ -107,6 +116,7 @@ class _Supervisor:
         max_calls: int | None,
         tool_timeout: float | None,
         on_event: Callable[[Event], object] | None,
+        approve: Approve | None,
     ) -> None:
         # An agent that is called inside another, with the same llm, needs no budget of its own.
         shares_budget = isinstance(llm, _SupervisedLLM)
@@ -118,6 +128,8 @@ class _Supervisor:
         self.max_calls = default_calls if max_calls is None else max_calls
         self.tool_timeout: float = default_timeout if tool_timeout is None else tool_timeout
         self.timeouts: Counter[str] = outer.timeouts if outer else Counter()
+        self.ledger: Ledger = outer.ledger if outer else Ledger()
+        self.approve, self.keep_action = approve, getattr(llm, "keep_action", None)
         self.run = Run()
         self.best: str | None = None
         self.ended = False
@@ -142,24 +154,45 @@ class _Supervisor:
                 raise Halt(self, "max_calls", spent)
             self._calls += 1
 
-    def call_tool(self, call: Call, name: str, given: str | dict[str, Any]) -> str:
+    def call_tool(self, tools: Toolbox, call: Call, name: str, given: str | dict[str, Any]) -> str:
         """Run a tool under the time limit, clip its result and record it."""
+        self._halt_if_ended()
+        began, key, repeated = time.perf_counter(), str(name).strip().casefold(), False
+        late, hung = no_result(name, self.tool_timeout), self.timeouts[key] >= _MOST_TIMEOUTS
+        with temporarily(tool_watcher, None):  # or this call would be recorded twice
+            if action := _action(tools, name, given):
+                observation, repeated = self._act(action, partial(call, name, given), hung)
+            else:
+                observation = late
+                with suppress(TimeoutError):
+                    if not hung:
+                        observation = call_with_timeout(
+                            partial(call, name, given), self.tool_timeout
+                        )
+        self.timeouts[key] += observation.casefold().startswith(late.casefold()) and not repeated
+        observation = clip(observation)
+        data = {"ok": not is_error(observation), "seconds": time.perf_counter() - began}
+        data |= {"repeated": True} if repeated else {}
+        for each in self.chain:
+            each.record("tool", observation, name=name, input=given, **data)
+        return observation
+
+    def _act(self, action: Action, act: Callable[[], str], hung: bool) -> tuple[str, bool]:
+        def refusal() -> str:
+            if hung:
+                return f"Error: {action.name} keeps timing out, so this call was not made."
+            refused = self.ledger.refusal(action, [s.approve for s in self.chain if s.approve])
+            self._halt_if_ended()  # a person may take longer than an agent around this one waits
+            return refused
+
+        if keep := self.chain[0].keep_action:  # in a comparison, which may be run again
+            act = partial(keep, action, act)
+        return self.ledger.once(action, refusal, act, self.tool_timeout)
+
+    def _halt_if_ended(self) -> None:
         for each in self.chain:
             if each.ended:
                 raise Halt(each, each.run.stop_reason)
-        began, key = time.perf_counter(), str(name).strip().casefold()
-        try:
-            if self.timeouts[key] >= _MOST_TIMEOUTS:
-                raise TimeoutError
-            with temporarily(tool_watcher, None):  # or this call would be recorded twice
-                observation = clip(call_with_timeout(lambda: call(name, given), self.tool_timeout))
-        except TimeoutError:
-            self.timeouts[key] += 1
-            observation = f"Error: {name} gave no result in {self.tool_timeout:g} seconds."
-        ok, seconds = not is_error(observation), time.perf_counter() - began
-        for each in self.chain:
-            each.record("tool", observation, name=name, input=given, ok=ok, seconds=seconds)
-        return observation
 
     def record(self, kind: str, text: str, /, **data: Any) -> None:
         with self._lock:
@@ -215,6 +248,7 @@ class _SupervisedTools(Toolbox):
     def __init__(self, tools: Toolbox, supervisor: _Supervisor) -> None:
         super().__init__(tools)
         self._given, self._supervisor = tools, supervisor
+        self.has_own_call = _has_own_call(tools)
 
     def only(self, *names: str) -> Toolbox:
         return _SupervisedTools(super().only(*names), self._supervisor)
@@ -227,7 +261,22 @@ class _SupervisedTools(Toolbox):
         call: Call = super().call if name in self and name not in self._given else self._given.call
         # In a thread of the loop's own, tool_watcher is unset. Inside a tool, it is None.
         watcher: Watcher | None = tool_watcher.get(self._supervisor.call_tool)
-        return watcher(call, name, given) if watcher else call(name, given)
+        return watcher(self, call, name, given) if watcher else call(name, given)
+
+
+def _has_own_call(tools: Toolbox) -> bool:
+    if isinstance(tools, _SupervisedTools):
+        return tools.has_own_call
+    return type(tools).call is not Toolbox.call
+
+
+def _action(tools: Toolbox, name: str, given: str | dict[str, Any]) -> Action | None:
+    """None for a call that can do no harm: its tool is idempotent, or will not be run at all."""
+    try:
+        tool = tools[name]
+        return None if tool.idempotent else Action(tool.name, tool.arguments(given), (name, given))
+    except Exception:  # the toolbox will say what is wrong, unless a `call` of its own mends it
+        return Action(str(name), {"input": given}, (name, given)) if _has_own_call(tools) else None
 
 
 def note(kind: str, text: str, /, **data: Any) -> None:

@@ -59,11 +59,8 @@ class Child:
     def watch(self, process: "subprocess.Popen[bytes]", folder: Path) -> None:
         import psutil  # only now: a browser has none
 
-        self.process = process
-        self._folder, self.unless_gone = (
-            folder,
-            suppress(psutil.Error),
-        )  # any of them may have ended
+        self.process, self._folder = process, folder
+        self.unless_gone = suppress(psutil.Error)  # any of them may have ended
         self.watched = psutil.Process(self.process.pid)
         self._family = {self.watched}
 

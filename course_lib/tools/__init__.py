@@ -8,10 +8,11 @@ from .lookups import calendar, order_status, price_list, recent_orders, weather
 from .mcp import mcp_tools
 from .python import run_python
 from .search import search
-from .toolbox import Tool, Toolbox, ToolError, is_error
+from .toolbox import OutcomeUnknown, Tool, Toolbox, ToolError, idempotent, is_error
 from .web import summarize_results, web_search
 
 __all__ = [
+    "OutcomeUnknown",
     "Tool",
     "ToolError",
     "Toolbox",
@@ -20,6 +21,7 @@ __all__ = [
     "data_tools",
     "default_tools",
     "folder_tools",
+    "idempotent",
     "is_error",
     "mcp_tools",
     "order_status",
@@ -45,7 +47,9 @@ def data_tools() -> Toolbox:
     """A data analyst's three tools: fetch, compute, draw."""
 
     def python(code: str) -> object:
-        return run_python(code)  # the model chooses the code, and never the limits or the guard
+        return run_python(code)  # the model chooses the code, and never the limits
 
     described = Tool.of(run_python)
-    return Toolbox([query_database, Tool("run_python", described.description, python), plot_chart])
+    return Toolbox(
+        [query_database, Tool("run_python", described.description, python, True), plot_chart]
+    )

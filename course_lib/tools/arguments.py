@@ -3,10 +3,15 @@
 import inspect
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from dataclasses import is_dataclass
+from enum import EnumType
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from typing_extensions import is_typeddict
 
 from ..llm.tool_calls import literal_arguments
 
+NOT_FOR_MODELS = object()  # in Annotated, for an option that a model may neither see nor set
 _COMMA = r"\s*[,，]\s*"
 _THOUSANDS = r"[^\d\s,.-]\D*\d+,\d{3}\b"  # after words, 2,500 is one number
 
@@ -32,7 +37,22 @@ def _parameters_of(function: Callable[..., Any]) -> list[Parameter]:
         )
         for p in found
         if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+        and NOT_FOR_MODELS not in getattr(p.annotation, "__metadata__", ())
     ]
+
+
+def takes_plain_values(function: Callable[..., Any]) -> bool:
+    """Whether no parameter has choices or fields, of which a model would have to be told."""
+
+    def is_plain(kind: Any) -> bool:
+        is_model = hasattr(kind, "model_fields") or is_dataclass(kind) or is_typeddict(kind)
+        has_choices = isinstance(kind, EnumType) or get_origin(kind) is Literal
+        return not (is_model or has_choices) and all(map(is_plain, get_args(kind)))
+
+    try:
+        return all(is_plain(parameter.annotation) for parameter in _parameters_of(function))
+    except ValueError:  # a built-in may have no signature
+        return True
 
 
 class Parameters:
@@ -59,7 +79,8 @@ class Parameters:
         """The arguments by position and by name, from the first reading that fits the types."""
         from pydantic import ValidationError
 
-        for reading in [given] if isinstance(given, dict) else self._readings(str(given).strip()):
+        readings = [given] if isinstance(given, dict) else self._readings(str(given).strip())
+        for reading in (each for as_sent in readings for each in (as_sent, self._mended(as_sent))):
             try:
                 checked = self._model.model_validate(reading)
             except ValidationError as error:
@@ -68,6 +89,17 @@ class Parameters:
             values = dict(zip(self.names, dict(checked).values(), strict=True))
             return [values.pop(p.name) for p in self._all if p.by_position], values
         raise ValueError("; ".join(faults))
+
+    def _mended(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Models send null for an option that they leave out, and a list or an object as JSON text."""
+        mended = dict(arguments)
+        for p in (p for p in self._all if p.name in arguments):
+            value = arguments[p.name]
+            if value is None and p.default is not ...:
+                del mended[p.name]
+            elif isinstance(value, str) and value.lstrip()[:1] in "[{" and p.annotation is not str:
+                mended[p.name] = next(iter(literal_arguments(value)[0]), value)
+        return mended
 
     def _readings(self, text: str) -> Iterator[dict[str, Any]]:
         """The ways to read the text as arguments, the likeliest first."""

@@ -11,7 +11,7 @@ from typing import Any
 from simpleeval import FunctionNotDefined, InvalidExpression, NameNotDefined, SimpleEval
 
 from ..parsing.code import unfence
-from .toolbox import ToolError
+from .toolbox import ToolError, idempotent
 
 MAX_LENGTH = 500  # characters
 MAX_DIGITS = 300  # of any number on the way, which keeps every step quick and within a float
@@ -34,6 +34,7 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
 ]
 
 
+@idempotent
 def calculate(expression: str) -> str:
     """Work out an arithmetic expression. Use it for every sum, even an easy one.
     Input: numbers and + - * / ^ ( ), such as (12 + 3) * 4. Returns the number."""

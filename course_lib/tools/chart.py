@@ -7,7 +7,7 @@ from typing import Literal
 from ..pictures.charts import chart
 from ..pictures.page import Picture
 from ..text import counted
-from .toolbox import ToolError
+from .toolbox import ToolError, idempotent
 
 MAX_VALUES = 40
 
@@ -34,6 +34,7 @@ class Chart:
         return self.picture.html
 
 
+@idempotent
 def plot_chart(
     labels: list[str], values: list[float], title: str = "", kind: Literal["bar", "line"] = "bar"
 ) -> Chart:

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from ..parsing.code import unfence
 from ..world.sales import MONTHLY_UNITS, MONTHS, REGIONS, sales_database
-from .toolbox import ToolError
+from .toolbox import ToolError, idempotent
 
 MAX_ROWS = 30
 MAX_CELL = 200  # characters shown of one value
@@ -28,6 +28,7 @@ _SCHEMA = (
 _ONLY_SELECT = f"The database is read-only. Send one SELECT statement. {_SCHEMA}"
 
 
+@idempotent
 def query_database(sql: str) -> str:
     """Query phone sales in the SQLite table sales(month, region, product, units, revenue), where
     month runs from '2031-01' to '2031-06' and revenue is in euros. Not for changing data.

@@ -9,17 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from ..language import tr, tr_count, translated
+from ..llm.envfile import every_key
 from ..storage import user_path
 from ..text import clip, counted, notify
-from .documents import Skipped, reason, survey, text_of
+from .documents import Skipped, is_pdf, pages_of, reason, survey
 from .search import COMMON_WORDS
-from .toolbox import Toolbox, ToolError
+from .toolbox import Toolbox, ToolError, idempotent
 
 # Up to 700 characters, ending with a paragraph if it can, or else with a line, a sentence or a word.
 _PASSAGE = re.compile(
     r"(?s).{1,700}\Z|.{200,700}\n\n|.{200,700}\n|.{200,700}(?:\. |[。！？])|.{200,700}\s|.{700}"
 )
-_CHINESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+")  # Chinese, Japanese, Korean
+_BROKEN_WORD = re.compile(r"(?<!\w)(\w++)[-\u00ad\u2010] *\n *(\w+)")
 _PAGE = 4  # passages, so that a page fits in an observation
 _RESULTS = 3
 _MOST_TERMS = 40
@@ -54,14 +56,14 @@ def folder_tools(path: str | Path) -> FolderTools:
     root = user_path(path).resolve()
     if not root.is_dir():
         raise ValueError(tr("There is no folder at {root}.", root=root))
-    index, (files, skipped) = _Index(), survey(root)
+    index, (files, skipped), keys = _Index(), survey(root), every_key()
     for file in files:
         try:
-            index.add(_name(file, root), text_of(file))
+            index.add(_name(file, root), pages_of(file, keys), is_pdf(file))
         except (Skipped, OSError) as error:
             skipped[file] = reason(error)
     tools = FolderTools([index.search_files, index.read_file])
-    tools.files = list(index.passages)
+    tools.files = list(index.pages)
     tools.skipped = index.skipped = {_name(file, root): skipped[file] for file in sorted(skipped)}
     if tools.skipped or not tools.files:
         notify(repr(tools))
@@ -76,7 +78,7 @@ class _Index:
     """The tools read this copy and never the disk, so no name can lead them out of the folder."""
 
     def __init__(self) -> None:
-        self.passages: dict[str, range] = {}  # each file's rows
+        self.pages: dict[str, list[range]] = {}  # the rows of each page of each file
         self.skipped: dict[str, str] = {}
         self._rows = 0
         self._lock = threading.Lock()
@@ -89,19 +91,24 @@ class _Index:
     def __del__(self) -> None:
         self._db.close()
 
-    def add(self, name: str, text: str) -> None:
-        texts, title = _PASSAGE.findall(text), _spaced(name)
-        rows = self.passages[name] = range(self._rows, self._rows + len(texts))
-        self._rows = rows.stop
-        self._db.executemany(
-            "INSERT INTO passages(rowid, name, page, text) VALUES (?, ?, ?, ?)",
-            ((rows[n], name, n // _PAGE + 1, text) for n, text in enumerate(texts)),
-        )
-        self._db.executemany(
-            "INSERT INTO words(rowid, name, text) VALUES (?, ?, ?)",
-            ((rows[n], title, _spaced(text)) for n, text in enumerate(texts)),
-        )
+    def add(self, name: str, texts: list[str], is_in_pages: bool) -> None:
+        pages = [_PASSAGE.findall(text) for text in texts]
+        if not is_in_pages:
+            pages = [pages[0][n : n + _PAGE] for n in range(0, len(pages[0]), _PAGE)]
+        title, self.pages[name] = _spaced(name), []
+        for number, passages in enumerate(pages, 1):
+            self.pages[name].append(rows := range(self._rows, self._rows + len(passages)))
+            self._rows = rows.stop
+            self._db.executemany(
+                "INSERT INTO passages(rowid, name, page, text) VALUES (?, ?, ?, ?)",
+                ((rows[n], name, number, text) for n, text in enumerate(passages)),
+            )
+            self._db.executemany(
+                "INSERT INTO words(rowid, name, text) VALUES (?, ?, ?)",
+                ((rows[n], title, _spaced(text)) for n, text in enumerate(passages)),
+            )
 
+    @idempotent
     def search_files(self, query: str) -> str:
         """Search the user's files. Input: a few key words. Returns the best passages, each under
         the name of its file."""
@@ -110,13 +117,18 @@ class _Index:
             raise ToolError(f"No file matches {clip(query, 200)!r}. Try other words.")
         return "\n\n".join(self._under_its_name(*row) for row in found)
 
-    def read_file(self, name: str, page: int = 1) -> str:
+    @idempotent
+    def read_file(self, name: str, page: int = 1, part: int = 1) -> str:
         """Read one of the user's files. Input: its name, and a page number if it is long."""
         name = self._find(name)
         if not 1 <= page <= (pages := self._pages(name)):
             raise ToolError(f"{name} has {counted(pages, 'page')}.")
-        text = self._text(self.passages[name][(page - 1) * _PAGE : page * _PAGE])
-        more = f"\n(It goes on. Read page {page + 1} for more.)" * (page < pages)
+        rows = self.pages[name][page - 1]
+        if not 1 <= part <= (parts := max(1, len(rows[::_PAGE]))):  # a PDF's page can be long
+            raise ToolError(f"Page {page} of {name} has {counted(parts, 'part')}.")
+        text = self._text(rows[(part - 1) * _PAGE : part * _PAGE])
+        place = f"page {page}, part {part + 1}" if part < parts else f"page {page + 1}"
+        more = f"\n(It goes on. Read {place} for more.)" * (page < pages or part < parts)
         return self._under_its_name(name, page, text) + more
 
     def _best_rows(self, terms: list[str]) -> list[tuple[int]]:
@@ -131,20 +143,20 @@ class _Index:
     def _under_its_name(self, name: str, page: int, text: str) -> str:
         place = f", page {page} of {self._pages(name)}" * (self._pages(name) > 1)
         if name.lower().endswith((".csv", ".tsv")):  # rows mean little without the header
-            header = self._text(self.passages[name][:1]).strip().partition("\n")[0][:300]
+            header = self._text(self.pages[name][0][:1]).strip().partition("\n")[0][:300]
             text = text if text.strip().startswith(header) else f"{header}\n{text}"
         return f"File: {name}{place}\n" + text.strip("\n")
 
     def _find(self, given: str) -> str:
         """The file of that name, in any letter case. Its folder may be left out."""
-        if given in self.passages:
+        if given in self.pages:
             return given
         wanted = _plain(given.strip(" \"'`").replace("\\", "/").removeprefix("./"))
-        names = {name: _plain(name) for name in [*self.passages, *self.skipped]}
+        names = {name: _plain(name) for name in [*self.pages, *self.skipped]}
         found = [name for name in names if names[name] == wanted]
         found = found or [name for name in names if names[name].endswith(f"/{wanted}")]
         if len(found) != 1:
-            some = ", ".join((found or list(self.passages))[:20]) or "none"
+            some = ", ".join((found or list(self.pages))[:20]) or "none"
             raise ToolError(
                 f"{clip(given, 200)!r} is not one file of the folder. Some are: {some}."
             )
@@ -153,11 +165,11 @@ class _Index:
         return found[0]
 
     def _pages(self, name: str) -> int:
-        return len(self.passages[name][::_PAGE])
+        return len(self.pages[name])
 
     def _text(self, rows: range) -> str:
-        sql = "SELECT text FROM passages WHERE rowid BETWEEN ? AND ?"
-        return "".join(text for (text,) in self._select(sql, rows[0], rows[-1]))
+        sql = "SELECT text FROM passages WHERE rowid >= ? AND rowid < ?"
+        return "".join(text for (text,) in self._select(sql, rows.start, rows.stop))
 
     def _select(self, sql: str, *values: object) -> list[Any]:
         with self._lock:
@@ -169,16 +181,18 @@ def _plain(text: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    """Chinese has no spaces, so each of its characters is indexed as a word."""
-    return _CHINESE.sub(lambda run: f" {' '.join(run[0])} ", _plain(text))
+    """Where no space ends a word, each character is indexed as one. A broken word counts whole too."""
+    if re.search("[-\u00ad\u2010] *\n", text):
+        text = _BROKEN_WORD.sub(r"\1\2 \1 \2", text)
+    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _plain(text))
 
 
 def _terms(query: str) -> list[str]:
     """Its words, and pairs of neighbours. Quoting keeps each out of FTS5's own syntax."""
     query, terms = _plain(query[:1000]), []
-    for run in _CHINESE.findall(query):
+    for run in _UNSPACED.findall(query):
         terms += list(map(" ".join, pairwise(run))) or [run]
-    words = re.findall(r"[^\W_]+", _CHINESE.sub(" ", query))
+    words = re.findall(r"[^\W_]+", _UNSPACED.sub(" ", query))
     words = [word for word in words if not COMMON_WORDS.fullmatch(word)] or words
     terms += [*words, *map(" ".join, pairwise(words))]
     return [f'"{term}"' for term in dict.fromkeys(terms)][:_MOST_TERMS]

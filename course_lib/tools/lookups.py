@@ -8,9 +8,10 @@ from ..world.diary import TODAY, WEEKDAYS, free_hours
 from ..world.encyclopedia import names_in
 from ..world.shop import ORDERS, PRODUCTS
 from ..world.weather import CITY_NAMES, WEATHER
-from .toolbox import ToolError
+from .toolbox import ToolError, idempotent
 
 
+@idempotent
 def weather(city: str) -> str:
     """Get the current weather in a city. Not for forecasts. Input: one city's name.
     Returns the temperature in °C."""
@@ -21,6 +22,7 @@ def weather(city: str) -> str:
     return "\n".join(f"{c}: {WEATHER[c].celsius}°C, {WEATHER[c].sky}" for c in cities)
 
 
+@idempotent
 def calendar(when: str) -> str:
     """List the user's free times. Input: today, tomorrow, this week, next week or a date
     as YYYY-MM-DD. Returns the free hours of each working day."""
@@ -34,6 +36,7 @@ def calendar(when: str) -> str:
     return "\n".join(lines)
 
 
+@idempotent
 def order_status(order_id: str) -> str:
     """Track one order. Input: its id, a letter and four digits. Returns the item and its
     delivery status."""
@@ -44,12 +47,14 @@ def order_status(order_id: str) -> str:
     return f"Order {key} ({ORDERS[key].item}): {ORDERS[key].status}."
 
 
+@idempotent
 def recent_orders() -> str:
     """List the user's recent orders. Use it when an id is missing or wrong. No input.
     Returns each id and item."""
     return "\n".join(f"{key}: {o.item}, placed {o.placed}" for key, o in ORDERS.items())
 
 
+@idempotent
 def price_list(name: str) -> str:
     """Get the price, battery life and weight of a product in the shop. Not for other facts.
     Input: the product's full name."""

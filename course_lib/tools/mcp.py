@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import signal
@@ -16,8 +17,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..host import replaceable
 from ..language import tr
+from ..llm.tool_calls import literal_arguments
 from ..secrets import redact
-from .toolbox import Tool, Toolbox, ToolError
+from ..text import notify
+from .toolbox import OutcomeUnknown, Tool, Toolbox, ToolError
 
 if TYPE_CHECKING:
     from mcp import Client, StdioServerParameters, types
@@ -66,9 +69,10 @@ def mcp_tools(
                     portal.call(_within, timeout, client.call_tool, name, arguments)
                 )
             except Exception as error:
-                raise ToolError(_cause(error, timeout)) from None
+                kind = ToolError if _was_refused(error) else OutcomeUnknown
+                raise kind(_cause(error, timeout)) from None
 
-        yield Toolbox([Tool.from_schema(_schema(t), partial(call, t.name)) for t in listed])
+        yield _toolbox(listed, call)
 
 
 @asynccontextmanager
@@ -86,11 +90,15 @@ async def _connect(
 
     with ExitStack() as cleanup, anyio.fail_after(timeout) as starting:
         async with Client(transport()) as client:
-            pages = [await client.list_tools()]
-            while cursor := pages[-1].next_cursor:
+            offers_tools = client.server_capabilities and client.server_capabilities.tools
+            pages = [await client.list_tools()] if offers_tools else []
+            while pages and (cursor := pages[-1].next_cursor) is not None:
                 if len(pages) == _MOST_PAGES:
                     raise ToolError("Its list of tools does not end.")
-                pages.append(await client.list_tools(cursor=cursor))
+                page = await client.list_tools(cursor=cursor)
+                if not cursor and page == pages[0]:  # this server means "no more" by an empty one
+                    break
+                pages.append(page)
             starting.deadline = float("inf")
             yield client, [tool for page in pages for tool in page.tools]
 
@@ -102,8 +110,19 @@ async def _within(seconds: float, function: Callable[..., Any], *arguments: Any)
         return await function(*arguments)
 
 
-def _schema(tool: types.Tool) -> dict[str, Any]:
-    return {"name": tool.name, "description": tool.description, "parameters": tool.input_schema}
+def _toolbox(listed: list[types.Tool], call: Callable[..., str]) -> Toolbox:
+    toolbox = Toolbox()
+    for tool in listed:
+        # MCP tells getUser from getuser, and a Toolbox does not.
+        names = (f"{tool.name}_{n}" if n > 1 else tool.name for n in itertools.count(1))
+        name = next(each for each in names if each not in toolbox)
+        schema = {"name": name, "description": tool.description, "parameters": tool.input_schema}
+        only_reads = bool(tool.annotations and tool.annotations.read_only_hint)
+        try:
+            toolbox.add(Tool.from_schema(schema, partial(call, tool.name), only_reads))
+        except ValueError as error:
+            notify(tr("One of the server's tools is left out. {why}", why=error))
+    return toolbox
 
 
 def _observation(result: types.CallToolResult) -> str:
@@ -114,10 +133,24 @@ def _observation(result: types.CallToolResult) -> str:
         about = [getattr(content, name, None) for name in ("mime_type", "uri")]
         described = f"[{' '.join(map(str, filter(None, [block.type, *about])))}: not shown]"
         parts.append(getattr(content, "text", described))
-    if not parts and result.structured_content is not None:
-        parts = [json.dumps(result.structured_content, ensure_ascii=False)]
+    if (data := result.structured_content) is not None and not _repeats(parts, data):
+        parts.append(json.dumps(data, ensure_ascii=False))
     text = "\n".join(parts) or "(The tool returned nothing.)"
     return f"Error: {text.removeprefix('Error: ')}" if result.is_error else text
+
+
+def _repeats(texts: list[str], data: Any) -> bool:
+    """Whether the text holds the data already. The SDK wraps a plain value or a list in `result`."""
+    values = [next(iter(literal_arguments(text)[0]), text) for text in texts]
+    wrapped = [{"result": each} for each in [texts, values, *texts, *values]]
+    return bool(texts) and data in values + wrapped
+
+
+def _was_refused(error: Exception) -> bool:
+    """Whether the server answered with an error, and so did nothing."""
+    from mcp.types import CONNECTION_CLOSED, REQUEST_TIMEOUT
+
+    return getattr(error, "code", None) not in (None, CONNECTION_CLOSED, REQUEST_TIMEOUT)
 
 
 def _cause(error: BaseException, timeout: float) -> str:

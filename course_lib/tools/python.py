@@ -1,9 +1,5 @@
-"""Runs model-written code in a process and a folder of its own.
+"""Runs model-written code in the sandbox, and says what came of it."""
 
-This stops accidents, and is no boundary against hostile code: see docs/run-python.md.
-"""
-
-import math
 import os
 import re
 import site
@@ -13,20 +9,18 @@ import textwrap
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from ..host import replaceable
 from ..parsing.code import unfence
-from ..sandbox.process import MB, Limits, Outcome, run_watched
+from ..sandbox import INSIDE, MAX_MEMORY, run_script
+from ..sandbox.process import MB, Limits, Outcome
 from ..secrets import redact
-from .toolbox import ToolError
+from .arguments import NOT_FOR_MODELS
+from .toolbox import ToolError, idempotent
 
 MAX_TIMEOUT = 300  # seconds
-MAX_MEMORY = 512 * MB
 MAX_OUTPUT = 100_000  # bytes
-MAX_FILE = 10 * MB
 MAX_FOLDER = 50 * MB
-
-_GUARD_SCRIPT = Path(__file__).parents[1] / "sandbox" / "guard.py"
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,10 @@ class PythonResult:
         )
 
 
-def run_python(code: str, timeout: float = 5, *, guard: bool = True) -> PythonResult:
+@idempotent
+def run_python(
+    code: str, timeout: float = 5, *, guard: Annotated[bool, NOT_FOR_MODELS] = True
+) -> PythonResult:
     """Run a short Python program, for work that needs loops, logic or a test of some code.
     Not for simple arithmetic, the internet or the user's files; nothing is kept between calls.
     Input: a whole program that prints its result, such as print(sum(range(10))).
@@ -68,15 +65,6 @@ def _tidy(code: str) -> str:
     return textwrap.dedent(code) if code.lstrip("\r\n").startswith((" ", "\t")) else code
 
 
-@replaceable
-def run_script(script: Path, limits: Limits, guard: bool) -> Outcome:
-    # -B: write no .pyc files. -P: keep this package off sys.path. -u: lose no output when stopped.
-    python = [sys.executable, "-B", "-P", "-u", str(_GUARD_SCRIPT)]
-    seconds = math.ceil(limits.seconds) + 5
-    arguments = [script, seconds, MAX_MEMORY, MAX_FILE, "on" if guard else "off"]
-    return run_watched(python + list(map(str, arguments)), script.parent, limits)
-
-
 def _describe(outcome: Outcome) -> str:
     """What was printed, and why the code ended if that does not already say so."""
     printed = outcome.output.decode("utf-8", errors="replace").replace("\r\n", "\n")
@@ -91,13 +79,13 @@ def _describe(outcome: Outcome) -> str:
 
 def _hide_paths(text: str, folder: Path) -> str:
     """Remove what differs between runs and machines, so that the same code reads the same."""
-    guard_frame = rf'  File "{re.escape(str(_GUARD_SCRIPT))}", line .*\n(?:    .*\n)*'
+    guard_frame = rf'  File "{re.escape(str(INSIDE))}", line .*\n(?:    .*\n)*'
     text = re.sub(guard_frame, "", text)
     installation = [str(Path(os.__file__).parent), *site.getsitepackages()]
     installation += [site.getusersitepackages() or "/", sys.prefix, sys.base_prefix]
     stand_ins = {
         **{path: "<python>" for path in installation if path not in ("/", "/usr", "/usr/local")},
-        str(_GUARD_SCRIPT): "<guard>",
+        str(INSIDE): "<guard>",
         str(folder) + os.sep: "",
         str(folder): ".",
         folder.name: "run-python",

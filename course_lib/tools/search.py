@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from ..world.encyclopedia import ARTICLES, names_in
-from .toolbox import ToolError
+from .toolbox import ToolError, idempotent
 
 _LONGEST_QUERY = 1000
 COMMON_WORDS = re.compile(
@@ -14,6 +14,7 @@ COMMON_WORDS = re.compile(
 )
 
 
+@idempotent
 def search(query: str) -> str:
     """Look up a company, product, person, book, building, town, river or mountain in the
     encyclopedia. Not for weather or prices. Input: one name. Returns its article."""

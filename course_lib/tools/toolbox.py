@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from ..reply import LLMError, Schema
 from ..secrets import redact
-from .arguments import Parameters
+from .arguments import Parameters, takes_plain_values
 from .awaiting import wait_for
-from .schemas import SchemaParameters, inputs_in_words, read_schema
+from .schemas import SchemaParameters, inputs_in_words, read_schema, without_references
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+MAY_STILL_HAPPEN = " Its outcome is unknown: it may still take effect, so it is not made again."
 _THREAD_ADVICE = (
     " (Tools run in a thread of their own, so that they can be timed out. To turn that off, run: "
     "from course_lib.runtime import use_threads; use_threads(False))"
@@ -25,12 +27,27 @@ class ToolError(ValueError):
     """A tool could not do as asked. The message is written for the model: what to try instead."""
 
 
+class OutcomeUnknown(ToolError):
+    """A request went out, and no answer came back. It may or may not have been carried out."""
+
+
+def idempotent(function: Function) -> Function:
+    """Marks a tool that does no harm if it is called twice, such as one that only reads."""
+    vars(function)["idempotent"] = True
+    return function
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
     function: Callable[..., Any]
+    idempotent: bool = False  # if not, an agent makes each call once, and only with approval
     parameters: Schema | None = field(default=None, hash=False)  # None: as in its signature
+
+    def __post_init__(self) -> None:
+        if getattr(self.function, "idempotent", None) is True:
+            object.__setattr__(self, "idempotent", True)
 
     @classmethod
     def of(cls, function: Callable[..., Any], name: str | None = None) -> Tool:
@@ -42,14 +59,16 @@ class Tool:
         return cls(name, " ".join((inspect.getdoc(named) or name).split()), function)
 
     @classmethod
-    def from_schema(cls, schema: Schema, function: Callable[..., Any]) -> Tool:
+    def from_schema(
+        cls, schema: Schema, function: Callable[..., Any], idempotent: bool = False
+    ) -> Tool:
         """A tool that is described as in OpenAI's `tools`. The function gets arguments by name."""
         name, description, parameters = read_schema(schema)
-        return cls(name, description, cls.of(function).function, parameters)
+        return cls(name, description, cls.of(function).function, idempotent, parameters)
 
     def schema(self) -> Schema:
         """The tool as the `tools=` argument of a chat call wants it."""
-        parameters = self._parameters.schema()
+        parameters = without_references(self._parameters.schema())
         described = {"name": self.name, "description": self.description, "parameters": parameters}
         return {"type": "function", "function": described}
 
@@ -63,9 +82,17 @@ class Tool:
         result = self.function(*args, **options)
         return wait_for(result) if inspect.isawaitable(result) else result
 
+    def arguments(self, given: str | dict[str, Any]) -> dict[str, Any]:
+        """What `run` would pass to the function, by name. Raises ValueError if they do not fit."""
+        args, options = self._parameters.bind(given)
+        return dict(zip(self._parameters.names, args, strict=False)) | options
+
     def describe(self) -> str:
         """Its line in a text prompt, where no schema is shown."""
-        inputs = f" {inputs_in_words(self.parameters)}" if self.parameters else ""
+        needs_words = self.parameters or not takes_plain_values(self.function)
+        inputs = (
+            f" {inputs_in_words(self.schema()['function']['parameters'])}" if needs_words else ""
+        )
         return f"{self.name}: {' '.join((self.description + inputs).split())}"
 
     @cached_property
@@ -76,9 +103,9 @@ class Tool:
 ToolLike = Tool | Callable[..., Any]
 Tools = Iterable[ToolLike] | Mapping[str, ToolLike] | None
 
-# These three let runtime.py watch tool calls, and can wait until you get there.
+# These three let the runtime watch tool calls, and can wait until you get there.
 Call = Callable[[str, str | dict[str, Any]], str]  # the type of Toolbox.call
-Watcher = Callable[[Call, str, str | dict[str, Any]], str]  # makes such a call, and records it
+Watcher = Callable[["Toolbox", Call, str, str | dict[str, Any]], str]  # makes and records one
 tool_watcher: ContextVar[Watcher | None] = ContextVar("tool_watcher")  # set while an agent runs
 
 
@@ -125,7 +152,7 @@ class Toolbox:
     def call(self, name: str, given: str | dict[str, Any] = "") -> str:
         """Run a tool and return its observation. A failure is one too, starting "Error:"."""
         watcher = tool_watcher.get(None)
-        return watcher(self._observe, name, given) if watcher else self._observe(name, given)
+        return watcher(self, self._observe, name, given) if watcher else self._observe(name, given)
 
     def _observe(self, name: str, given: str | dict[str, Any]) -> str:
         if name not in self:
@@ -134,11 +161,12 @@ class Toolbox:
             observation = str(self[name].run(given))
         except LLMError:
             raise  # a tool that asks a model has met a fault that the agent cannot fix
-        except ToolError as error:
-            observation = f"Error: {error}"
         except (Exception, SystemExit) as error:
-            observation = f"Error: {type(error).__name__}: {error}"
-            if "same thread" in observation or "main thread" in observation:  # as SQLite says
+            kind = "" if isinstance(error, ToolError) else f"{type(error).__name__}: "
+            observation = f"Error: {kind}{error}"
+            if not self[name].idempotent and _got_no_answer(error):
+                observation += MAY_STILL_HAPPEN
+            elif "same thread" in observation or "main thread" in observation:  # as SQLite says
                 observation += _THREAD_ADVICE
         return redact(observation)
 
@@ -162,6 +190,15 @@ class Toolbox:
 
     def __repr__(self) -> str:
         return f"Toolbox({', '.join(tool.name for tool in self)})"
+
+
+def _got_no_answer(error: BaseException | None) -> bool:
+    """An HTTP client has errors of its own, but the socket's is behind them."""
+    for _ in range(10):
+        if isinstance(error, OutcomeUnknown | TimeoutError | ConnectionResetError):
+            return True
+        error = error and (error.__cause__ or error.__context__)
+    return False
 
 
 def _as_tool(tool: ToolLike, name: str | None = None) -> Tool:

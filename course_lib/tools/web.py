@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..llm.settings import read_setting
-from ..secrets import redact, remember_secret
-from .toolbox import ToolError
+from ..secrets import redact, remember_key
+from .toolbox import ToolError, idempotent
 
 TIMEOUT = 20  # seconds; without one, the package waits for ever
 NO_RESULTS = "No results. Try fewer or other words."
 _NOT_A_FACT = re.compile(r"^(?:title|description|\w*type|kgmid|\w*_id)=|=(?:https?|data):|=$")
 
 
+@idempotent
 def web_search(query: str) -> str:
     """Search the web, for news and real-world facts that you are not sure of. Not for arithmetic.
     Input: a few keywords, such as tallest building in Asia.
@@ -22,7 +23,7 @@ def web_search(query: str) -> str:
     key = read_setting("SERPAPI_API_KEY")
     if not key:
         raise ToolError("Web search needs SERPAPI_API_KEY in your .env file. Use another tool.")
-    remember_secret(key)
+    remember_key(key)
     results = _fetch(query.strip(), key)
     # A search that finds nothing is reported as an error too.
     if (error := results.get("error")) and "returned any results" not in str(error):

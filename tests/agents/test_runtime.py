@@ -138,4 +138,5 @@ def test_help_shows_the_loops_options_beside_the_common_ones():
         "max_calls",
         "on_event",
         "tool_timeout",
+        "approve",
     ]

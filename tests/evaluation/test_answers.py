@@ -98,6 +98,16 @@ from course_kit.evaluation.tasks.answers import makes_24, matches, run_tests
         ("Answer: A or B", "A", False),
         ("Answer: A, B", "A", False),
         ("The answer is not A.", "A", False),
+        ("Either A or B", "A", False),
+        ("Lyon is the capital, although Paris is larger", "Paris", False),
+        ("Paris is the capital, although Lyon is older", "Paris", True),
+        ("Paris or Lyon", "Paris", False),
+        ("I looked at Paris first. The capital is Lyon.", "Paris", False),
+        ("Yes and no", "yes", False),
+        ("Yes, it is.", "yes", True),
+        ("Twelve.", "12", True),
+        ("The answer is forty-two.", "42", True),
+        ("Thirteen.", "12", False),
     ],
 )
 def test_what_counts_as_right(reply, gold, right):
@@ -153,3 +163,9 @@ def test_code_that_leaves_before_the_tests_has_not_passed(leave):
 )
 def test_a_source_is_no_part_of_the_answer(reply, gold, right):
     assert matches(reply, gold) == right
+
+
+def test_of_several_sentences_the_one_that_takes_up_the_question_answers_it():
+    reply = "She was born in Ostrel in 1988. She moved to Pellam for a job."
+    assert matches(reply, "Ostrel", "Where was she born?")
+    assert not matches(reply, "Pellam", "Where was she born?")

@@ -114,3 +114,9 @@ def test_a_name_in_an_old_encoding_is_read_rightly_or_refused(tmp_path, encoding
         except CourseError as error:
             assert "mine.csv" in str(error) and "CSV UTF-8" in str(error)
     assert bool(times_read) == (encoding != "shift_jis")
+
+
+def test_a_total_is_no_question_and_a_number_in_brackets_is_not_guessed():
+    assert len(read("question,answer\nPens?,3\nCups?,4\nTotal,7")) == 2
+    with pytest.raises(CourseError, match="negative"):
+        read("question,answer\nProfit?,(7)")

@@ -84,3 +84,10 @@ def test_humaneval_marks_a_whole_function_or_its_body():
         assert task.is_right(f"```python\n{row['prompt']}{body}\n```")
         assert task.is_right(f"```python\n{body}\n```")
         assert not task.is_right("return None")
+
+
+@pytest.mark.slow
+def test_most_canonical_solutions_pass_in_the_interpreter(monkeypatch):
+    monkeypatch.setenv("COURSE_SANDBOX", "interpreter")
+    passed = [passes(p["prompt"] + p["canonical_solution"], p) for p in problems()]
+    assert sum(passed) >= 162

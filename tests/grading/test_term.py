@@ -95,6 +95,7 @@ def test_check_hand_in_and_grade_agree(monkeypatch):
     write("my-course/exercises/diary.py", "")
     first, second = mixed(), blank()
     first["cells"].append(cell("import mine  # sk-this-is-my-key"))
+    first["cells"].append(cell(f"typed = 'sk-{'4x' * 16}my-key'"))  # in no setting
     find(second, "02-keep-thought")["source"] = find(solved(), "02-keep-thought")["source"]
     save(first, course / "exercises" / REACT)
     save(second, course / "exercises" / "02_react.new.ipynb")

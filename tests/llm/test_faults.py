@@ -1,6 +1,7 @@
 """Real servers' faults. faults.jsonl is model-written and model-labelled, after public bug reports."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -244,10 +245,25 @@ def test_a_server_that_will_not_stream_is_asked_without(llm, provider):
 @pytest.mark.parametrize(
     ("counts", "is_cut"), [((2000, 4000), False), ((2000, 1900), True), ((300, 300), True)]
 )
-def test_a_server_that_silently_drops_messages_is_noticed(llm, provider, capsys, counts, is_cut):
+def test_a_server_that_silently_drops_messages_is_an_error(llm, provider, counts, is_cut):
     message = {"role": "user", "content": "word " * 1600}
-    for length, count in enumerate(counts, 1):
-        usage = {"prompt_tokens": count, "completion_tokens": 1}
-        provider.will(stream(delta("stop", content="Hi"), {"choices": [], "usage": usage}))
-        llm.chat([message] * length)
-    assert ("OLLAMA_CONTEXT_LENGTH" in capsys.readouterr().err) == is_cut
+    fails = pytest.raises(LLMError, match="OLLAMA_CONTEXT_LENGTH") if is_cut else nullcontext()
+    with fails:
+        for length, count in enumerate(counts, 1):
+            usage = {"prompt_tokens": count, "completion_tokens": 1}
+            provider.will(stream(delta("stop", content="Hi"), {"choices": [], "usage": usage}))
+            assert llm.chat([message] * length).text == "Hi"
+
+
+@pytest.mark.parametrize("text", ["-" * 40_000, " " * 40_000 + "Hi", "internationalisation " * 500])
+def test_text_that_makes_few_tokens_is_not_taken_for_cut(llm, provider, text):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 1}
+    provider.will(stream(delta("stop", content="Hi"), {"choices": [], "usage": usage}))
+    assert llm.chat([{"role": "user", "content": text}]).text == "Hi"
+
+
+def test_reasoning_in_parts_is_kept_out_of_the_answer(llm, provider):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Six sevens."}]}
+    provider.will(stream(delta(content=[thought]), delta("stop", content="42")))
+    reply = llm.chat(HELLO)
+    assert (reply.text, reply.reasoning) == ("42", "Six sevens.")

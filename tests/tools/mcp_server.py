@@ -16,6 +16,15 @@ TOOLS = [
     }
     for name in NAMES
 ]
+if MODE == "odd":
+    TOOLS += [
+        {"name": "broken", "inputSchema": {"type": "object", "properties": {"a": {"type": "str"}}}},
+        {"name": "ADD", "inputSchema": SUM, "annotations": {"readOnlyHint": True}},
+        {
+            "name": "both",
+            "inputSchema": {"type": "object", "properties": {"word": {"pattern": r"\p{L}"}}},
+        },
+    ]
 
 
 def text(words):
@@ -38,6 +47,8 @@ def call(name, arguments):
         "fail": text("No such city.") | {"isError": True},
         "picture": {"content": [picture, page]},
         "data": {"content": [], "structuredContent": {"city": "北京"}},
+        "both": text("Found one.") | {"structuredContent": {"id": 7}},
+        "ADD": text("the other"),
         "nothing": {"content": []},
         "env": text(json.dumps(dict(os.environ))),
     }[name]

@@ -4,7 +4,9 @@ import os
 import random
 import re
 import sys
+import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -191,3 +193,39 @@ def test_in_a_large_folder_rare_words_lead_and_common_ones_still_find(monkeypatc
     )
     for query, name in [("tea oolong", "d"), ("milk tea", "c"), ("jam milk", "b")]:
         assert tools.call("search_files", query).startswith(f"File: {name}\n")
+
+
+def test_a_pdfs_pages_keep_their_numbers_and_a_broken_word_is_found():
+    tools = folder({"lease.pdf": pdf("Welcome.", "", "The tenant pays for main-\ntenance.")})
+    assert "page 3 of 3" in tools.call("search_files", "maintenance")
+    assert "tenant" in tools.call("read_file", "lease.pdf, 3")
+
+
+def test_korean_is_found_whatever_its_ending():
+    tools = folder({"a.txt": "도서관은 월요일에 문을 닫습니다.", "b.txt": "내일 비가 옵니다."})
+    assert tools.call("search_files", "도서관").startswith("File: a.txt")
+
+
+def test_a_word_file_gives_its_paragraphs_and_tables():
+    def paragraph(*runs):
+        return "<w:p>" + "".join(f"<w:r><w:t>{run}</w:t></w:r>" for run in runs) + "</w:p>"
+
+    row = "".join(f"<w:tc>{paragraph(cell)}</w:tc>" for cell in ("Rent", "900"))
+    body = f"{paragraph('The lea', 'se.')}<w:tbl><w:tr>{row}</w:tr></w:tbl>"
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", f'<w:document xmlns:w="w">{body}</w:document>')
+    tools = folder({"a.docx": saved.getvalue(), "b.docx": saved.getvalue()[:50]})
+    assert tools.call("read_file", "a.docx") == "File: a.docx\nThe lease.\n\nRent | 900"
+    assert "damaged" in tools.skipped["b.docx"]
+
+
+@pytest.mark.parametrize("mark", [{"st_file_attributes": 0x400000}, {"st_flags": 0x40000000}])
+def test_a_file_that_is_only_in_the_cloud_is_not_opened(mark):
+    class Entry(str):
+        name, is_symlink = "a.txt", bool
+
+        def stat(self, follow_symlinks):
+            return SimpleNamespace(**mark)
+
+    with pytest.raises(documents.Skipped, match="only in the cloud"):
+        documents._is_folder(Entry(Path("a.txt").resolve()))

@@ -2,8 +2,10 @@
 
 import asyncio
 import sys
+from typing import Literal
 
 import pytest
+from pydantic import BaseModel
 
 from course_lib import MockLLM, ScriptedLLM
 from course_lib.agents import react, tool_calling
@@ -113,3 +115,28 @@ def test_arguments_are_checked_against_the_schema(given, result):
 def test_a_bad_schema_is_refused_with_the_cause(schema, cause):
     with pytest.raises(ValueError, match=cause):
         Tool.from_schema(schema, book)
+
+
+class Guest(BaseModel):
+    surname: str
+    diet: Literal["vegan", "any"] = "any"
+
+
+def seat(guests: list[Guest], table: int = 1) -> str:
+    return f"{guests[0].surname} at {table}"
+
+
+@pytest.mark.parametrize("from_schema", [False, True])
+def test_nested_arguments_are_shown_and_taken_as_models_send_them(from_schema):
+    tool = Tool.of(seat)
+    if from_schema:
+        tool = Tool.from_schema(
+            tool.schema(), lambda guests, table=1: seat([Guest(**guests[0])], table)
+        )
+    assert "$ref" not in str(tool.schema()) and "vegan" in str(tool.schema())
+    assert "surname" in tool.describe() and "vegan or any" in tool.describe()
+    for given in [
+        {"guests": [{"surname": "Li"}], "table": None},
+        {"guests": '[{"surname": "Li"}]'},
+    ]:
+        assert tool.run(given) == "Li at 1"

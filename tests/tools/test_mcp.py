@@ -63,7 +63,7 @@ def test_however_the_server_ends_its_children_end_too(last_call, result):
         ids = json.loads(tools.call("spawn"))
         assert result in tools.call(last_call)
         if last_call == "die":
-            assert tools.call("add", "1, 2") == "Error: The MCP server has stopped."
+            assert tools.call("add", "1, 2").startswith("Error: The MCP server has stopped.")
     assert have_ended(ids)
 
 
@@ -104,3 +104,11 @@ def test_the_published_time_server():
     ) as tools:
         assert "T21:00:00+09:00" in tools.call("convert_time", "UTC, 12:00, Asia/Tokyo")
         assert tools.call("get_current_time", "Mars/Olympus").startswith("Error:")
+
+
+def test_an_odd_tool_costs_no_other_and_structured_results_are_shown(capsys):
+    with mcp_tools([*SERVER, "odd"]) as tools:
+        assert len(tools) == 11 and "broken" in capsys.readouterr().err
+        assert (tools.call("add", "2, 3"), tools.call("ADD_2", {})) == ("5", "the other")
+        assert [tool.name for tool in tools if tool.idempotent] == ["ADD_2"]
+        assert tools.call("both", {"word": "x"}) == 'Found one.\n{"id": 7}'

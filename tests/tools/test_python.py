@@ -87,8 +87,8 @@ def test_output_is_the_same_in_every_run_and_thread():
     with ThreadPoolExecutor(3) as pool:
         [output] = {result.output for result in pool.map(run_python, [code] * 3)}
     assert "['.'] main.py <python>" in output
-    assert "PermissionError" in output
-    assert "guard" not in output
+    assert "FileNotFoundError" in output
+    assert "inside" not in output
 
 
 def test_the_folder_is_removed(tmp_path, monkeypatch):
@@ -128,7 +128,7 @@ def test_a_flood_is_stopped(code):
 @linux_only
 @pytest.mark.parametrize("code", ["bytearray(200 * 2**20)", "a = [str(n) for n in range(10**7)]"])
 def test_the_system_limits_memory(monkeypatch, code):
-    monkeypatch.setattr(python, "MAX_MEMORY", 64 * MB)
+    monkeypatch.setattr("course_lib.sandbox.MAX_MEMORY", 64 * MB)
     result = run_python(code)
     assert not result.ok
     assert result.output == "MemoryError: the code used too much memory.\n"
@@ -156,7 +156,7 @@ def test_many_files_cannot_either(monkeypatch):
 def test_the_code_ends_itself_when_nothing_watches(tmp_path):
     script = tmp_path / "main.py"
     script.write_text("import time; time.sleep(60)", encoding="utf-8")
-    command = [sys.executable, "-P", python._GUARD_SCRIPT, script, "1", str(512 * MB), "0", "on"]
+    command = [sys.executable, "-P", python.INSIDE, script, "1", str(512 * MB), "0", "unconfined"]
     assert subprocess.run(command, timeout=30).returncode == -signal.SIGALRM
 
 

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("as_in_a_browser")
         "while True: print('x' * 99)",
         "open('a.txt', 'w').write('x'); import os; print(sorted(os.listdir()), __name__)",
         "import sys; sys.stdout.buffer.write(b'bytes')",
-        "import subprocess; subprocess.run(['true'])",
+        "import subprocess\ntry: subprocess.run(['true'])\nexcept PermissionError: print('no')",
         "import os; print(os.environ.get('LLM_API_KEY'))",
         "import unittest\nclass T(unittest.TestCase):\n    def test(self): pass\n"
         "print(unittest.defaultTestLoader.loadTestsFromName('__main__').countTestCases())",

@@ -40,6 +40,21 @@ _SPELLINGS = [
 _DENIAL = r"(?i)\b(?:not|never|neither|nor|no(?! doubt)|non|cannot)\b|n['’]t\b|[不没]|[非未无] ?$"
 _CALLED_WRONG = r"(?i)\b(?:is|was|be) (?:wrong|incorrect|false|not)|.(?:不对|错误?$|是错的)"
 _CLAUSE_END = r"[,;:.!?。](?!\d)|\n|\bbut\b|而是"
+_SENTENCE_END = r"(?<=[^\W\d_]{2}[.!?])\s|(?<=\d[.!?])\s|[。\n]"
+_ASIDE = r"(?i)\b(?:(?:al)?though|but|while|whereas|unlike|than|instead of)\b|;|虽然|但|比"
+_HEDGE = r"(?i)\b(?:or|either|but|maybe|perhaps)\b|或|还是|但"
+_LISTED = r"@ (?:and|&) (?:[A-Z]|yes|no\b)|(?:[A-Z]\w*|yes|no) (?:and|&) @|@ ?[/、和]|[/、和] ?@"
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_IN_WORDS = {word: n for n, word in enumerate(_UNITS.split())}
+for _n, _tens in enumerate(
+    ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2
+):
+    _IN_WORDS |= {
+        f"{_tens} {u}".removesuffix(" zero"): 10 * _n + i for i, u in enumerate(_UNITS.split()[:10])
+    }
 _LETTER = r"(?<![A-Za-z\d'’])(?!I[ '’][a-z]|A (?!is|and|or)[a-z])[A-Z](?![A-Za-z\d+#])"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?(?:/[1-9]\d{0,9})?"
 _NUMBER = re.compile(rf"(?<![A-Za-z\d.])(?:(?<![)%])-)?(?:{_DIGITS}|\.\d{{1,30}})")
@@ -110,6 +125,10 @@ def number_given(reply: str, question: str = "") -> Fraction | None:
     So are the terms of a sum: "12 (3 * 4)" gives 12, and "1978 - 37" gives nothing.
     """
     sentence = next(filter(_numbers, _statements(reply)), "")
+    if not sentence:  # a number in words counts if it is the whole answer, or ends it after "is"
+        said = re.split(r"\b(?:is|are) ", final_part(reply).lower().replace("-", " "))[-1]
+        value = _IN_WORDS.get(said.strip(" .!*\n"))
+        return None if value is None else Fraction(value)
     if re.search(r"\d\W* (?:or|或者?) ?\W?\d|\d或\d", sentence):
         return None  # a hedge
     sentence = re.sub(rf"(?i)(?:\bnot|n't|不是|不等于) ?\W?{_NUMBER.pattern}", " ", sentence)
@@ -122,6 +141,10 @@ def number_given(reply: str, question: str = "") -> Fraction | None:
 def letter_given(reply: str) -> str | None:
     """The one choice that the reply makes. Letters that it goes on to discuss are passed over."""
     text = final_part(reply)
+    if re.search(
+        r"\b[A-Z]\W? ?(?:or|and|/|或者?|和) ?\W?[A-Z]\b", re.split(_SENTENCE_END, text)[0]
+    ):
+        return None  # a hedge
     chosen = re.findall(
         rf"(?:(?<!不)选择?|(?<!not )(?i:choose|pick|choice is)) ?\W?({_LETTER})", text
     )
@@ -144,15 +167,41 @@ def _words(text: str) -> list[tuple[str | Fraction, int]]:
     return [(_value(word[0]) if word[1] else word[0].casefold(), word.start()) for word in found]
 
 
-def _states(text: str, gold: str) -> bool:
-    """Whether the gold answer stands in the text as whole words, and is nowhere denied."""
+def _states(reply: str, gold: str, question: str) -> bool:
+    """Whether the gold answer is what the reply gives, and not merely something that it mentions."""
     wanted = [word for word, _ in _words(_plain(gold))]
     if not wanted:
-        return text.strip() == gold.strip()
-    words = _words(text)
-    said = [word for word, _ in words]
-    places = [at for n, (_, at) in enumerate(words) if said[n : n + len(wanted)] == wanted]
-    return bool(places) and all(_affirms(text, at) for at in places)
+        return final_part(reply).strip() == gold.strip()
+
+    def places(text: str) -> list[int]:
+        said, at = zip(*_words(text), strict=True) if _words(text) else ((), ())
+        return [at[n] for n in range(len(said)) if list(said[n : n + len(wanted)]) == wanted]
+
+    def is_alone(text: str) -> bool:
+        return [word for word, _ in _words(text)] == wanted
+
+    def ends(text: str) -> bool:
+        return [word for word, _ in _words(text)][-len(wanted) :] == wanted
+
+    whole = re.sub(r"(?i)(?:\bnot|n't)\b[^,.;\n]*,? but\b", "", final_part(reply))  # not A but B
+    if is_alone(whole):
+        return True
+    sentences = [each for each in re.split(_SENTENCE_END, whole) if _words(each)]
+    if not all(_affirms(whole, at) for at in places(whole)) or not places(whole):
+        return False
+    if is_alone(re.split(_CLAUSE_END, sentences[0])[0]):  # as in "Paris, on the Seine."
+        return not re.search(_HEDGE, sentences[0])
+    # The answer is in the one sentence that takes up the question, or ends the first or the last.
+    asked = {word for word, _ in _words(question) if len(str(word)) > 3}
+    shared = [len(asked & {word for word, _ in _words(each)}) for each in sentences]
+    most = max(shared)
+    closest = [each for each, n in zip(sentences, shared, strict=True) if n == most]
+    for sentence in [*closest * (len(closest) == 1), *filter(ends, [sentences[0], sentences[-1]])]:
+        marked = re.sub(re.escape(_plain(gold)), "@", sentence, flags=re.IGNORECASE)
+        main = re.split(_ASIDE, marked)[0]
+        if ("@" in main or places(main)) and not re.search(f"{_HEDGE}|(?-i:{_LISTED})", marked):
+            return True
+    return False
 
 
 def matches(reply: str, gold: str, question: str = "") -> bool:
@@ -163,7 +212,7 @@ def matches(reply: str, gold: str, question: str = "") -> bool:
     if re.fullmatch("[A-Z]", gold):
         letter = letter_given(reply)
         return letter == gold if letter else _is_choice(final_part(reply), gold, question)
-    return _states(final_part(reply), gold)
+    return _states(reply, gold, question)
 
 
 def _is_choice(text: str, letter: str, question: str) -> bool:

@@ -20,6 +20,7 @@ _QUESTION = ["question", "questions", "task", "problem", "prompt", "input", "q"]
 _QUESTION += ["问题", "题目", "题干", "试题"]
 _ANSWER = ["answer", "answers", "gold", "expected", "correct answer", "target", "a", "答案"]
 _ANSWER += ["正确答案", "参考答案", "标准答案", "correct", "correct option", "answer key"]
+_TOTAL = ("total", "totals", "grand total", "sum", "合计", "总计")  # in a sheet's last row
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL)!|NAME\?)|#{3,}")
 
 Row = tuple[int, str, str]  # the line, the question and the answer
@@ -94,6 +95,8 @@ def _table_rows(path: Path) -> Iterator[Row]:
     assert columns
     for line, cells in table.rows.items():
         question, answer = cells[columns.question], cells[columns.answer].strip()
+        if line == max(table.rows) and plain_names([question])[0] in _TOTAL:
+            continue
         _, question, answer = _with_choices(line, question, answer, cells, columns)
         yield line, question, _plain_number(answer, table.delimiter, line)
 
@@ -111,6 +114,15 @@ def _plain_number(cell: str, delimiter: str, line: int) -> str:
         )
     bare = unicodedata.normalize("NFKC", cell).replace("−", "-")
     bare = re.sub(r"^[+$€£¥] ?| ?[$€£¥%]$|(?<=\d)[ '’](?=\d{3}(?!\d))", "", bare)
+    if re.fullmatch(r"[$€£¥]? ?\([$€£¥]?[\d.,]+\)", bare):
+        raise _Fault(
+            tr(
+                "line {line}: in a spreadsheet, {cell} can mean a negative number. Write it with a "
+                "minus sign, or with no brackets.",
+                line=line,
+                cell=cell,
+            )
+        )
     # Where semicolons part the cells, a comma is usually the decimal mark, but not always.
     if delimiter == ";" and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", bare):
         raise _Fault(
