@@ -26,7 +26,7 @@ import psutil
 from course_kit.files import course_root
 
 NOTEBOOK = course_root() / "solutions" / "02_react.ipynb"
-LEAST_SPEED_UP = 10
+LEAST_SPEED_UP = 12
 MOST_TIME_GROWTH = 1.1  # for each submission: ten times as many may take 11 times as long
 MOST_MEMORY_GROWTH = 1.25
 SOLUTION = re.compile(r"### BEGIN SOLUTION(.*)### END SOLUTION", re.DOTALL)

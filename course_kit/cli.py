@@ -150,7 +150,7 @@ def hand_in(
 @app.command()
 @speaking("en")
 def grade(
-    submissions: Annotated[Path, typer.Argument(help="A folder, or a zip.")],
+    submissions: Annotated[Path, typer.Argument(help="A folder, a zip, or one notebook.")],
     out: Annotated[Path, flag("--out", "The folder for the marks and the feedback.")],
     solutions: Annotated[Path | None, flag("--solutions", "Your own edition's folder.")] = None,
     timeout: Timeout = TIMEOUT,
@@ -158,6 +158,9 @@ def grade(
     only: Only = "",
     roster: Annotated[Path | None, flag("--roster", "The class list: CSV or .xlsx.")] = None,
     marks: Annotated[Path | None, flag("--marks", "Your points and comments.")] = None,
+    unconfined: Annotated[
+        bool, flag("--unconfined", "Run the submissions with no sandbox.")
+    ] = False,
 ) -> None:
     """For teachers: grade a class."""
     from .classroom.grading import grade as grade_class
@@ -165,7 +168,9 @@ def grade(
     if jobs < 1:
         raise CourseError("--jobs must be 1 or more.")
     try:
-        grade_class(submissions, out, solutions, _seconds(timeout), jobs, only, roster, marks)
+        grade_class(
+            submissions, out, solutions, _seconds(timeout), jobs, only, roster, marks, unconfined
+        )
     except KeyboardInterrupt:
         print("Interrupted. The marks so far are saved: run the same command to go on.")
         raise typer.Exit(130) from None
@@ -180,7 +185,7 @@ def gradebook(
     column: Annotated[str, flag("--column", "The assignment in Canvas that gets the sum.")] = "",
 ) -> None:
     """For teachers: add up a term."""
-    from .classroom.term import write_gradebook
+    from .classroom.term.totals import write_gradebook
 
     raise typer.Exit(0 if write_gradebook(folders, out, lms, column) else 1)
 

@@ -5,9 +5,12 @@ import itertools
 import json
 import re
 from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from course_lib.language import tr
 from course_lib.storage import write_whole
 
 MANIFEST = ".written.json"  # in a folder of outputs: the checksum of each file as it was written
@@ -58,17 +61,33 @@ class OutputFolder:
         return present != content and checksum(present) != self.written.get(name)
 
     def write(self, files: Iterable[tuple[str, bytes]]) -> list[Path]:
-        """An edited file in the way is first renamed NAME.edited. Returns those new names."""
-        kept = []
-        try:
+        """All or none. An edited file in the way is first renamed NAME.edited. Returns those names."""
+        kept: list[Path] = []
+        with ExitStack() as undo:
             for name, content in files:
-                if self.is_edited(name, content):
-                    kept.append((self.path / name).rename(_free_name(self.path / name)))
-                write_whole(self.path / name, content)
+                path = self.path / name
+                try:
+                    if self.is_edited(name, content):
+                        kept.append(path.rename(_free_name(path)))
+                        undo.callback(kept[-1].replace, path)
+                    before = path.read_bytes() if path.exists() else None
+                    if before != content:
+                        write_whole(path, content)
+                        undo.callback(
+                            path.unlink if before is None else partial(write_whole, path, before)
+                        )
+                except PermissionError:  # on Windows, it is open in Excel
+                    raise CourseError(
+                        tr(
+                            "{file} cannot be written. If it is open in another program, close it, "
+                            "and run this again. Nothing was changed.",
+                            file=path,
+                        )
+                    ) from None
                 self.written[name] = checksum(content)
-        finally:
-            manifest = self.manifest | {"format": _FORMAT, "files": self.written}
-            write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1).encode("ascii"))
+            undo.pop_all()
+        manifest = self.manifest | {"format": _FORMAT, "files": self.written}
+        write_whole(self.path / MANIFEST, json.dumps(manifest, indent=1).encode("ascii"))
         return kept
 
     def remove(self, names: Iterable[str]) -> None:

@@ -70,13 +70,26 @@ def plain_names(names: Sequence[str]) -> list[str]:
 
 def read_table(path: Path, is_header: IsHeader, needs: str) -> Table:
     """A CSV file or a workbook, from its header down. `needs` says what the header should hold."""
-    content = read_content(path)
-    if is_workbook(content):
-        table = _from_workbook(path, content, is_header)
+    tables = read_tables(path, is_header, needs)
+    if len(tables) > 1:
+        advice = "Put the rows to use in a file of one sheet."
+        raise fault(path, f"the sheets {', '.join(tables)} each hold a table. {advice}")
+    return next(iter(tables.values()))
+
+
+def read_tables(path: Path, is_header: IsHeader, needs: str) -> dict[str, Table]:
+    """By the names of their sheets."""
+    if is_workbook(content := read_content(path)):
+        tables = _from_workbook(path, content, is_header)
     else:
         table = _from_csv(path, text_of(path, content), is_header)
-    if table is None:
+        tables = {"": table} if table else {}
+    if not tables:
         raise fault(path, f"there is no header row. It needs {needs}.")
+    return {name: _tidied(path, table) for name, table in tables.items()}
+
+
+def _tidied(path: Path, table: Table) -> Table:
     width, rows = len(table.header), {}
     for line, cells in table.rows.items():
         if "".join(cells[width:]).strip():
@@ -139,7 +152,7 @@ def _csv_rows(path: Path, body: str, delimiter: str, above: int) -> Iterator[tup
         ) from None
 
 
-def _from_workbook(path: Path, content: bytes, is_header: IsHeader) -> Table | None:
+def _from_workbook(path: Path, content: bytes, is_header: IsHeader) -> dict[str, Table]:
     from python_calamine import CalamineError, load_workbook
 
     try:
@@ -158,12 +171,7 @@ def _from_workbook(path: Path, content: bytes, is_header: IsHeader) -> Table | N
         for above, header in enumerate(rows[:_MOST_TITLE_ROWS], 1):
             if name not in tables and is_header(plain_names(header)):
                 tables[name] = Table(path, header, dict(enumerate(rows[above:], above + 1)))
-    if len(tables) > 1:
-        raise fault(
-            path,
-            f"the sheets {', '.join(tables)} each hold a table. Put the rows to use in a file of one sheet.",
-        )
-    return next(iter(tables.values()), None)
+    return tables
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> bytes:

@@ -9,13 +9,13 @@ from course_lib.language import LANGUAGE_FILE, translatable
 
 from ..marking.edition import Assignment, Role
 from ..marking.matching import identify, is_lesson, match_cells, named_by, version_of
+from ..marking.own_files import within_limits
 from ..marking.releases import SetAside, outdated
 from ..marking.stray_answers import second_tries, written_text
 from ..notebook.files import language_of_text
-from ..notebook.reading import MB, Unreadable, read_cells
+from ..notebook.reading import Unreadable, read_cells
 from .uploads import Upload
 
-_MOST_MODULES = 50
 _MOST_ATTEMPTS = 5
 _COPYING_SECONDS = 60  # files that are dated so close together were copied together
 _UPDATE = re.compile(r"(?i)\.new\d*(?=(-\d+)?\.ipynb)")
@@ -53,9 +53,7 @@ Attempt = list[Version]  # files that count together, as NAME.ipynb and NAME.new
 
 @dataclass
 class HandedIn:
-    attempts: dict[Assignment, list[Attempt]] = field(
-        default_factory=dict
-    )  # the one to count first
+    attempts: dict[Assignment, list[Attempt]] = field(default_factory=dict)  # the first counts
     strays: list[Version] = field(default_factory=list)  # notebooks that are no assignment's
     others: list[Upload] = field(default_factory=list)
     courses_own: list[Upload] = field(default_factory=list)  # the rest of a whole workspace
@@ -108,14 +106,14 @@ def _attempts(versions: list[Version]) -> list[Attempt]:
 
 
 def _latest_first(attempts: list[Attempt]) -> list[Attempt]:
-    """By Canvas's order, then by date, then by a number in the name. One with no answers is last."""
+    """By the platform's order, its arrival, its date, and a number in its name. A blank one is last."""
     dates = [version.upload.changed for attempt in attempts for version in attempt]
     are_dated = max(dates) - min(dates) > _COPYING_SECONDS
 
     def rank(version: Version) -> tuple[object, ...]:
         upload = version.upload
         copies = re.findall(r"(?i)(?:[-(（]|(?<![a-z])v|copy)(\d{1,2})\b", "/".join(upload.parts))
-        when = (upload.order, upload.changed * are_dated, sum(map(int, copies)))
+        when = (upload.order, upload.arrival, upload.changed * are_dated, sum(map(int, copies)))
         return bool(version.answers), not version.problem, when, version.answers, upload.origin
 
     for attempt in attempts:
@@ -130,24 +128,24 @@ def to_be_marked(attempts: list[Attempt]) -> list[Version]:
     return [v for attempt in attempts[:_MOST_ATTEMPTS] for v in attempt if not v.problem]
 
 
-def modules_for(notebook: Upload, uploads: list[Upload]) -> dict[str, Upload]:
-    """The student's own .py files that are beside the notebook, by the names that it imports."""
-    modules = {}
-    for upload in sorted(uploads, key=lambda upload: (upload.order, upload.changed)):
-        found = re.fullmatch(r"(\w+)(?:-\d+| ?\(\d+\))?\.py", upload.name)  # a second upload's name
-        if found and upload.size <= MB and upload.parts[:-1] == notebook.parts[:-1]:
-            modules[f"{found[1]}.py"] = upload
-    return dict(list(modules.items())[:_MOST_MODULES])
+def files_beside(notebook: Upload, uploads: list[Upload]) -> dict[str, Upload]:
+    """The student's own modules and data, by their paths from the notebook."""
+    folder, files = notebook.parts[1:-1], {}
+    for upload in sorted(uploads, key=lambda each: (each.arrival, each.order, each.changed)):
+        if not upload.is_notebook and upload.parts[1 : len(folder) + 1] == folder:
+            name = "/".join(upload.parts[len(folder) + 1 :]) or upload.name
+            files[name] = upload
+            if again := re.fullmatch(
+                r"(\w+)(?:-\d| ?\(\d+\))(\.\w+)", name
+            ):  # a second upload's name
+                first = again[1] + again[2]
+                files |= {first: upload} if first not in files or again[2] == ".py" else {}
+    return files
 
 
-def modules_beside(notebook: Upload, uploads: list[Upload]) -> dict[str, bytes]:
-    modules = {}
-    for name, upload in modules_for(notebook, uploads).items():
-        try:
-            modules[name] = upload.read()
-        except Unreadable:
-            continue  # importing it then fails, and the mark says so
-    return modules
+def own_files(notebook: Upload, uploads: list[Upload]) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Those of them that are within the limits, and why each other one is left out."""
+    return within_limits({n: (u.size, u.read) for n, u in files_beside(notebook, uploads).items()})
 
 
 def path_of(upload: Upload) -> str:

@@ -50,9 +50,14 @@ def exercise_names(gradebook: Gradebook) -> dict[tuple[str, str], str]:
 
 
 def read_marks(
-    kept: Path | None, given: Path | None, gradebook: Gradebook, students: dict[str, Student]
+    kept: Path | None,
+    given: Path | None,
+    gradebook: Gradebook,
+    students: dict[str, Student],
+    most: dict[str, float],
 ) -> ManualMarks:
-    marks, names = ManualMarks({}, {}, []), exercise_names(gradebook)
+    """`most` is the max_points that the last run wrote."""
+    marks, names = ManualMarks({}, dict(most), []), exercise_names(gradebook)
     known = {
         plain_names([spelling])[0]: name
         for (book, short), name in names.items()
@@ -81,7 +86,8 @@ def _add_sheet(
     table = read_table(path, is_header, "columns named student, exercise and points")
     at = {name: table.column(*spellings) for name, spellings in _COLUMNS.items()}
     people = {_known_as(student, n): name for n, (name, student) in enumerate(students.items())}
-    roster, seen, most = Roster(list(people)), dict[tuple[str, str], int](), dict[str, float]()
+    roster, seen = Roster(list(people)), dict[tuple[str, str], int]()
+    most: dict[str, list[float]] = {}
     for line, row in table.rows.items():
         student, exercise = cell_text(row, at["student"]), cell_text(row, at["exercise"])
         points, out_of = table.number(line, at["points"]), table.number(line, at["max_points"])
@@ -89,8 +95,8 @@ def _add_sheet(
             points, printable(cell_text(row, at["comment"])), cell_text(row, at["version"])
         )
         name = known.get(plain_names([exercise])[0])
-        if out_of and name and most.setdefault(name, out_of) != out_of:
-            raise fault(path, f"line {line} gives {name} another max_points than an earlier line.")
+        if out_of and name:
+            most.setdefault(name, []).append(out_of)
         if points is None and not entry.comment:
             continue
         found = (
@@ -118,7 +124,14 @@ def _add_sheet(
                 f"{path.name} has replaced the {old:g} that {key[0]} had for {key[1]}."
             )
         marks.entries[key] = entry
-    marks.most |= most
+    if is_kept:
+        marks.most = {name: value for name, value in marks.most.items() if name in most}
+    for name, values in most.items():
+        # Every row has the value of the last run, but for one that was changed.
+        old = marks.most.get(name) or next((v for v in values if values.count(v) > 1), None)
+        if len(new := set(values) - {old}) > 1:
+            raise fault(path, f"one line gives {name} another max_points than an earlier line.")
+        marks.most[name] = next(iter(new), values[0])
     return len(table.header) == sum(column is not None for column in at.values())
 
 

@@ -1,19 +1,25 @@
 """The feedback pages and the class report."""
 
 import io
+import json
 import re
 import statistics
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
 
 from course_lib.pictures.page import templates
 
 from ..files import file_name
 from ..marking.edition import Assignment
 from ..marking.marks import Gradebook, Mark, Sheet, Status, Written, every_sheet, for_learner, shown
+from ..marking.written import blank_answer
 from .manual_marks import exercise_names
 from .students import Student
 from .tables import file_problems
@@ -31,14 +37,31 @@ class Mistake:
 @dataclass(frozen=True)
 class Question:
     name: str
-    asked: str
-    model: str  # the teacher's own answer
+    model: Written  # the teacher's own answer
     answers: dict[str, Written]
 
 
 def _render(template: str, **values: Any) -> bytes:
     page = templates("course_kit").get_template(template)
-    return page.render(shown=shown, pieces=_pieces, **values).encode("utf-8", "replace")
+    return page.render(shown=shown, pieces=_pieces, markdown=_markdown, **values).encode(
+        "utf-8", "replace"
+    )
+
+
+def _markdown(text: str, pictures: dict[str, str], is_code: bool = False) -> Markup:
+    """HTML in it stays text, and no picture is fetched from anywhere."""
+
+    def picture(renderer: object, tokens: Any, n: int, *rest: object) -> str:
+        address, words = str(tokens[n].attrs["src"]), tokens[n].content
+        if found := pictures.get(unquote(address).removeprefix("attachment:")):
+            return str(Markup('<img src="{}" alt="{}">').format(found, words))
+        return str(escape(f"[{words}: {address[:200]}]"))
+
+    if is_code:
+        return Markup("<pre>{}</pre>").format(text)
+    reader = MarkdownIt("js-default", {"breaks": True})
+    reader.add_render_rule("image", picture)
+    return Markup(reader.render(text))
 
 
 def feedback_page(student: str, sheets: list[Sheet]) -> bytes:
@@ -75,11 +98,11 @@ def pages(
 def _questions(gradebook: Gradebook, versions: list[Assignment]) -> list[Question]:
     names, questions = exercise_names(gradebook), dict[tuple[str, str], Question]()
     for version in versions:
-        for before, part in zip([None, *version.parts], version.parts, strict=False):
+        for cell, part in zip(version.cells, version.parts, strict=True):
             if part.for_teacher and (key := (version.name, part.grade_id)) in names:
-                asked = part.handed_out if part.is_task else before.handed_out if before else ""
-                asked = re.sub(r"(?m)^(#+ .*|\*Not checked by the computer.*)", "", asked).strip()
-                questions.setdefault(key, Question(names[key], asked, part.source, {}))
+                blank = blank_answer(part, version)
+                model = replace(blank, text=part.source, pictures=blank.pictures | cell.pictures)
+                questions.setdefault(key, Question(names[key], model, {}))
     for student, sheet in every_sheet(gradebook):
         for answer in sheet.written:
             if question := questions.get((sheet.notebook, answer.question)):
@@ -96,17 +119,50 @@ def feedback_zips(
         with zipfile.ZipFile(content, "w") as archive:
             for name, student in students.items():
                 label = student.label
+                if not label or label.platform != platform:
+                    continue
+                path, page = (
+                    f"{label.name}_{label.id}_assignsubmission_file/feedback.html",
+                    feedback[name],
+                )
+                if platform == "canvas":
+                    ending = label.own_name.rpartition(".")[2].lower()
+                    # A zip of the student's has been opened, and has lost its ending.
+                    ending = (
+                        ending
+                        if any(u.parts[1:] == (label.own_name,) for u in student.files)
+                        else "zip"
+                    )
+                    path, page = (
+                        f"{label.name}_{label.id}_{label.upload}_feedback.{ending}",
+                        _as(ending, page),
+                    )
+                is_new = path not in archive.namelist()  # a team has one file
                 if (
-                    not label
-                    or label.platform != platform
-                    or (platform == "canvas" and not label.upload)
-                ):
-                    continue  # Canvas attaches feedback to a file, so typed text can get none
-                rest = f"{label.upload}_" if platform == "canvas" else "assignsubmission_file/"
-                entry = zipfile.ZipInfo(f"{label.name}_{label.id}_{rest}feedback.html")
-                archive.writestr(entry, feedback[name], zipfile.ZIP_DEFLATED)
+                    page and is_new and (label.upload or platform == "moodle")
+                ):  # typed text is no file
+                    archive.writestr(zipfile.ZipInfo(path), page, zipfile.ZIP_DEFLATED)
         if archive.namelist():
             yield f"feedback-{platform}.zip", content.getvalue()
+
+
+def _as(ending: str, page: bytes) -> bytes:
+    """Canvas gives feedback the name of the student's own file, so it has to be of that kind."""
+    if ending == "zip":
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            archive.writestr(zipfile.ZipInfo("feedback.html"), page)
+        return content.getvalue()
+    body = page.decode("utf-8").partition("</head>")[2]
+    output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
+    cell: dict[str, Any] = {
+        "cell_type": "code",
+        "metadata": {},
+        "source": "",
+        "execution_count": None,
+        "outputs": [output],
+    }
+    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    return {"ipynb": json.dumps(notebook).encode("ascii"), "html": page}.get(ending, b"")
 
 
 def _pieces(message: str) -> list[str]:

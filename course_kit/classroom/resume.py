@@ -15,6 +15,7 @@ from course_lib.llm.jsonl import DamagedLine, append_record, read_records
 from ..files import CourseError
 from ..marking.edition import Assignment
 from ..marking.marks import Sheet, sheet_from
+from ..marking.running.process import Watch
 
 FORMAT = 1
 STUDENTS_FILE = "progress.jsonl"
@@ -39,17 +40,20 @@ def save_sheet(out: Path, key: str, sheet: Sheet, name: str) -> None:
     append_record(out / name, FORMAT, {"key": key, "sheet": asdict(sheet)})
 
 
-def key_of(
-    content: bytes, modules: dict[str, bytes], assignment: Assignment, seconds: float
-) -> str:
+def key_of(content: bytes, modules: dict[str, bytes], assignment: Assignment, watch: Watch) -> str:
     """Changes with anything that could change a mark, or the words of its note."""
-    settings = f"{seconds:g} {sys.version} {language()} {_of_course()} {_of_assignment(assignment)}"
-    return _digest({"": settings.encode("utf-8"), "notebook": content} | modules)
+    settings = (
+        f"{watch.seconds:g} {watch.hidden is None} {sys.version} {language()} {_of_course()} "
+    )
+    settings += _of_assignment(assignment)
+    return _digest({"": settings.encode("utf-8"), "/notebook": content} | modules)
 
 
 @cache
 def _of_assignment(assignment: Assignment) -> str:
-    cells = repr((assignment.name, assignment.parts)).encode("utf-8", "backslashreplace")
+    cells = repr((assignment.name, assignment.parts, assignment.cells)).encode(
+        "utf-8", "backslashreplace"
+    )
     return _digest({"": cells} | assignment.support)
 
 

@@ -54,7 +54,7 @@ def _set_aside(version: Version, assignment: Assignment, earlier: list[Mark]) ->
     if not (marks := [mark for mark in earlier if mark.exercise not in questions]):
         return Sheet(assignment.name, [Mark("", Status.SET_ASIDE, 0, 0, version.problem)], written)
     notice = tr("{problem} The marks that it was given before are kept.", problem=version.problem)
-    return Sheet(assignment.name, marks, written, notice=notice)
+    return Sheet(assignment.name, [replace(m, note="") for m in marks], written, notice=notice)
 
 
 def _sheet_of(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ..marking.marks import Gradebook, Status, every_sheet
+from ..marking.marks import Gradebook, Sheet, Status, every_sheet
 from ..spreadsheets import csv_bytes
 from .students import Student
 
@@ -25,7 +25,7 @@ def _grades(gradebook: Gradebook) -> Iterator[Row]:
         for answer in (answer for answer in sheet.written if answer.counts):
             status = "not marked" if answer.text else Status.NOT_ATTEMPTED
             status = status if answer.points is None else Status.BY_TEACHER
-            points = math.nan if answer.points is None else answer.points
+            points = answer.points if answer.points is not None else math.nan if answer.text else 0
             yield [*whose, answer.question, points, answer.max_points, status, answer.comment]
 
 
@@ -41,12 +41,16 @@ def gradebook_csv(
             points, percent = points | dict.fromkeys(waiting, math.nan), math.nan
         student, person = students[name], students[name].person
         notes = " ".join(filter(None, [student.doubt, *file_problems(gradebook, name)]))
-        ids = {each.platform: each.id for each in (person, student.label) if each}
+        known = (person, None if student.is_in_team else student.label)
+        ids = {each.platform: each.id for each in known if each}
         rows.append(
             [
                 *(name, *(points[notebook] for notebook in notebooks), total, most, percent, notes),
                 *(person.number, person.group, ids.get("canvas", ""), ids.get("moodle", "")),
-                *("late" * student.is_late, len(student.files)),
+                *(
+                    "late" * student.is_late,
+                    len(student.files) or int(any(map(_has_marks, sheets))),
+                ),
             ]
         )
     after = ["note", "number", "class", "canvas_id", "moodle_id", "late", "files"]
@@ -66,3 +70,7 @@ def file_problems(gradebook: Gradebook, student: str) -> list[str]:
         if sheet.notice:
             problems.append(sheet.notice)
     return list(dict.fromkeys(problems))
+
+
+def _has_marks(sheet: Sheet) -> bool:
+    return any(mark.status is not Status.MISSING for mark in sheet.marks)

@@ -1,6 +1,7 @@
 """Lists what was handed in, from a folder or a zip. Nothing is unpacked, and nothing is changed."""
 
 import io
+import json
 import stat
 import unicodedata
 import zipfile
@@ -37,6 +38,8 @@ class Upload:
     changed: float = 0
     origin: tuple[str, ...] = ()  # its whole path, which stays when `parts` is shortened
     order: int = 0  # where the platform numbers its files, a later one is higher
+    sender: str = ""  # the name that `hand-in` was given
+    arrival: int = 0  # of the runs into one folder of results, the first that had this file
 
     @property
     def name(self) -> str:
@@ -70,6 +73,10 @@ def opened(submissions: Path) -> Iterator[list[Upload]]:
         return
     if not submissions.exists():
         raise CourseError(f"There is no {submissions}. Name a folder or a zip of submissions.")
+    if submissions.suffix.lower() == ".ipynb":
+        status = submissions.stat()
+        yield _listed([Upload((_tidy(submissions.name),), submissions.read_bytes, status.st_size)])
+        return
     try:
         if submissions.stat().st_size > MAX_ZIP_BYTES:
             raise Unreadable(
@@ -122,7 +129,9 @@ def _in_zip(
             translatable("{file} is too large: it unpacks to over {most} MB."),
             most=MAX_ZIP_BYTES // MB,
         )
-    uploads = []
+    uploads, sender = [], ""
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        sender = _tidy(json.loads(archive.comment)["sender"]).strip()[:200]
     for entry, name in zip(entries, _entry_names(entries, must_tell), strict=True):
         path = PureWindowsPath(name)  # it knows both kinds of slash, and drives
         if path.anchor or ".." in path.parts:
@@ -133,7 +142,13 @@ def _in_zip(
         if path.parts and not any(map(_is_clutter, path.parts)):
             load = None if entry.filename.endswith(("/", "\\")) else partial(read, entry)
             uploads.append(
-                Upload(tuple(map(_tidy, path.parts)), load, entry.file_size, _date(entry))
+                Upload(
+                    tuple(map(_tidy, path.parts)),
+                    load,
+                    entry.file_size,
+                    _date(entry),
+                    sender=sender,
+                )
             )
     return uploads
 

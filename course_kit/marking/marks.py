@@ -42,6 +42,9 @@ class Written:
     points: float | None = None  # None until it is marked
     comment: str = ""
     counts: bool = False  # whether it is in the totals yet
+    asked: str = ""  # the question, in Markdown
+    pictures: dict[str, str] = field(default_factory=dict)  # as data: addresses, by their names
+    is_code: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Sheet:
     written: list[Written] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # about cells that are not answers
     notice: str = ""  # about the file, for the teacher to act on
+    is_unsure: bool = False  # whether points may have been lost to the machine
 
     @property
     def points(self) -> float:

@@ -9,27 +9,37 @@ from course_lib.runtime import clip
 from ..notebook.reading import Cell
 from .cell_order import Step, ordered_steps
 from .edition import Assignment, Exercise, Part, Role
-from .marks import Mark, Sheet, Status, Written, printable
+from .marks import Mark, Sheet, Status, printable
 from .matching import Match, match_cells, version_of
+from .own_files import clashes
 from .running.messages import Ending, Result
 from .running.process import Watch
 from .running.runner import run_steps
-from .stray_answers import second_tries, with_tries, written_text
+from .stray_answers import second_tries, with_tries
+from .written import blank_answer, written_answer
 
 _LONGEST_CODE = 4000
-_LONGEST_WRITTEN = 20_000
 _MOST_REMARKS = 10
 
 
 def mark_notebook(
     cells: list[Cell], assignment: Assignment, modules: dict[str, bytes], watch: Watch
 ) -> Sheet:
-    """`modules` are the student's own .py files, which the notebook may import."""
+    """`modules` are the student's own files, which the notebook may import or read."""
     assignment = version_of(cells, assignment)
     match = match_cells(cells, assignment)
     results = run_steps(ordered_steps(match), assignment, modules, watch)
     marks = {each.name: _mark(each, match, results) for each in assignment.exercises}
-    notices = []
+    notices = [
+        f"The student's {name} differs from the teacher's. "
+        + (
+            "Each one's cells used their own."
+            if name.endswith(".py")
+            else "The teacher's was used."
+        )
+        for name in clashes(modules, assignment.support)
+    ]
+    is_unsure = any(result.is_unsure for result in results.values())
     tries = {
         each.answer: found[-1]
         for each in assignment.exercises
@@ -39,6 +49,7 @@ def mark_notebook(
     if tries:
         other = with_tries(match, tries)
         other_results = run_steps(ordered_steps(other), assignment, modules, watch)
+        is_unsure |= any(result.is_unsure for result in other_results.values())
         for exercise in (each for each in assignment.exercises if each.answer in tries):
             mark = _mark(exercise, other, other_results)
             number = other.cells_of(exercise.answer)[0].number
@@ -51,17 +62,21 @@ def mark_notebook(
                     number=number,
                 )
                 marks[exercise.name] = replace(marks[exercise.name], note=note)
-    written = [_written(part, match) for part in assignment.parts if part.for_teacher]
+    written = [written_answer(part, match) for part in assignment.parts if part.for_teacher]
+    is_unsure &= any(mark.status is not Status.PASSED for mark in marks.values())
     return Sheet(
-        assignment.name, list(marks.values()), written, _remarks(results), " ".join(notices)
+        assignment.name,
+        list(marks.values()),
+        written,
+        _remarks(results),
+        " ".join(notices),
+        is_unsure,
     )
 
 
 def unmarked(assignment: Assignment, status: Status, note: str) -> Sheet:
     marks = [Mark(each.name, status, 0, each.points, note) for each in assignment.exercises]
-    written = [
-        Written(part.grade_id, "", part.points) for part in assignment.parts if part.for_teacher
-    ]
+    written = [blank_answer(part, assignment) for part in assignment.parts if part.for_teacher]
     return Sheet(assignment.name, marks or [Mark("", status, 0, 0, note)], written)
 
 
@@ -82,8 +97,10 @@ def combined(sheets: list[Sheet]) -> Sheet:
     """One sheet from NAME.ipynb and NAME.new.ipynb. An answer in either counts."""
     written = []
     for answer in sheets[-1].written:
-        texts = [w.text for sheet in sheets for w in sheet.written if w.question == answer.question]
-        written.append(replace(answer, text="\n\n".join(dict.fromkeys(filter(None, texts)))))
+        same = [w for sheet in sheets for w in sheet.written if w.question == answer.question]
+        text = "\n\n".join(dict.fromkeys(w.text for w in same if w.text))
+        pictures = {name: picture for w in same for name, picture in w.pictures.items()}
+        written.append(replace(answer, text=text, pictures=pictures))
     return Sheet(
         sheets[-1].notebook,
         [mark for _, mark in best_marks(sheets)],
@@ -154,11 +171,6 @@ def _reason(result: Result, test: Part | None = None) -> str:
     if result.line:
         return tr("{message} at `{line}`", message=result.message, line=result.line)
     return result.message
-
-
-def _written(part: Part, match: Match) -> Written:
-    text = written_text(match, part) or "(A task: see the student's files.)" * part.is_task
-    return Written(part.grade_id, printable(clip(text, _LONGEST_WRITTEN)), part.points)
 
 
 def _remarks(results: dict[Step, Result]) -> list[str]:

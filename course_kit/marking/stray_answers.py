@@ -48,6 +48,10 @@ def with_tries(match: Match, tries: dict[Part, Cell]) -> Match:
 
 
 def written_text(match: Match, question: Part) -> str:
+    return "\n\n".join(text for text, _ in written_cells(match, question))
+
+
+def written_cells(match: Match, question: Part) -> list[tuple[str, Cell]]:
     """All the words that the student added after the check before this question, up to the next."""
     parts = match.assignment.parts
     marks = [n for n, part in enumerate(parts) if part.role not in (Role.TEXT, Role.GIVEN)]
@@ -68,5 +72,5 @@ def written_text(match: Match, question: Part) -> str:
             given = part.handed_out.splitlines() if part else []
             lines = [line for line in cell.source.splitlines() if line not in given or not line]
             is_code_answer = part is question and cell.is_code and any(lines)
-            typed.append(cell.source if is_code_answer else "\n".join(lines).strip())
-    return "\n\n".join(filter(None, typed))
+            typed.append((cell.source if is_code_answer else "\n".join(lines).strip(), cell))
+    return [(text, cell) for text, cell in typed if text]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from ..files import CourseError
 from .files import read_notebook
@@ -32,6 +33,14 @@ def handout(path: Path) -> Any:
         is_answer = cell.metadata.get("nbgrader", {}).get("solution", False)
         cell.source = handed_out(cell.source, cell.cell_type == "code", is_answer, where)
         cell.metadata.pop("execution", None)
+        # A picture goes with the answer or the mark scheme that showed it.
+        shown = {unquote(cell.source), cell.source}
+        pictures = {
+            name: picture
+            for name, picture in cell.pop("attachments", {}).items()
+            if any(re.search(rf"attachment:{re.escape(name)}(?![\w.-])", each) for each in shown)
+        }
+        cell.update({"attachments": pictures} if pictures else {})
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
     notebook.metadata.pop("widgets", None)

@@ -1,7 +1,7 @@
 """Reads a notebook's cells, whichever editor saved it. Outputs are never read."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from course_lib.language import tr, translatable
 from .names import Names, names_in
 
 MB = 1024 * 1024
-MAX_NOTEBOOK_BYTES = 20 * MB
+MAX_NOTEBOOK_BYTES = 100 * MB  # outputs and all
 MAX_CELLS = 1000
 
 
@@ -36,6 +36,7 @@ class Cell:
     source: str
     cell_id: str
     nbgrader: dict[str, Any]
+    pictures: dict[str, str] = field(default_factory=dict)  # as data: addresses, by their names
 
     @property
     def grade_id(self) -> str:
@@ -112,7 +113,17 @@ def _cell(number: int, cell: Any) -> Cell:
         source=source.removeprefix("\ufeff").replace("\r\n", "\n"),
         cell_id=str(_field(cell, "id") or ""),
         nbgrader=nbgrader if isinstance(nbgrader, dict) else {},
+        pictures=_pictures(_field(cell, "attachments")),
     )
+
+
+def _pictures(attachments: Any) -> dict[str, str]:
+    found = {}
+    for name, kinds in attachments.items() if isinstance(attachments, dict) else ():
+        for kind in ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"):
+            if isinstance(data := _field(kinds, kind), str | list):
+                found[name] = f"data:{kind};base64," + "".join(map(str, data)).replace("\n", "")
+    return found
 
 
 def _field(value: Any, *path: str) -> Any:

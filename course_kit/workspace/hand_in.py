@@ -4,9 +4,10 @@ import io
 import json
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
-from course_lib.credentials import without_keys
+from course_lib.credentials import is_file_of_credentials, without_keys
 from course_lib.host import replaceable
 from course_lib.language import tr
 from course_lib.llm.envfile import every_key
@@ -14,9 +15,15 @@ from course_lib.secrets import redact, redact_all
 
 from ..files import CourseError, OutputFolder, file_name
 from ..marking.marks import Status, shown
+from ..marking.own_files import in_folder, within_limits
 from ..marking.scoring import combined
 from ..notebook.choosing import chosen
+from ..notebook.reading import read_cells
 from .progress import Notebook, mark_each, own_notebooks, total
+
+_IMPORT = re.compile(
+    r"(?m)(?:^|;)[ \t]*(?:import|from(?= [\w.]+ import)|%run) ([\w, ]+?)(?= import|[^\w, ]|$)"
+)
 
 
 def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) -> str:
@@ -27,7 +34,10 @@ def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) 
             only, list(dict.fromkeys(each.assignment.name for each in notebooks)), "--only"
         )
         notebooks = [each for each in notebooks if each.assignment.name in wanted]
-    versions = mark_each(notebooks, seconds, jobs)
+    folder = notebooks[0].path.resolve().parent
+    packed, _ = _files(notebooks, folder)
+    as_sent = [replace(each, cells=read_cells(packed.pop(each.path.name))) for each in notebooks]
+    versions = mark_each(as_sent, seconds, jobs, packed)
     sheets = {assignment: combined(list(each.values())) for assignment, each in versions.items()}
     sheets = {
         assignment: sheet
@@ -38,16 +48,15 @@ def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) 
     }
     if not sheets:
         raise CourseError(tr("There are no answers to hand in yet. Have you saved your notebooks?"))
-    folder = notebooks[0].path.resolve().parent
-    packed, held_keys = _files([each for each in notebooks if each.assignment in sheets], folder)
+    packed, remarks = _files([each for each in notebooks if each.assignment in sheets], folder)
     folder = folder.parent if folder.name == "exercises" else folder
     target = folder / f"{file_name(name.strip() or 'hand-in')}.zip"
     lines = [
         tr("There was another {zip}, and it was kept as {kept}", zip=target.name, kept=kept.name)
-        for kept in OutputFolder(folder).write([(target.name, _zipped(packed))])
+        for kept in OutputFolder(folder).write([(target.name, _zipped(packed, name.strip()))])
     ]
     lines += [tr("Not included: {problem}", problem=problem) for problem in problems]
-    lines += [tr("A key in {file} is blanked out in the zip.", file=name) for name in held_keys]
+    lines += remarks
     for sheet in sheets.values():
         score = tr("{points} of {most}", points=shown(sheet.points), most=shown(sheet.max_points))
         lines.append(f"{sheet.notebook}: {score}")
@@ -67,12 +76,13 @@ def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) 
 
 
 def _files(notebooks: list[Notebook], folder: Path) -> tuple[dict[str, bytes], list[str]]:
-    """The notebooks and the modules that they import, with no output or key, and which held a key."""
-    keys, files, held_keys = every_key(), {}, []
+    """The notebooks and the files that they import or name, with no output or key, and remarks."""
+    keys, files, remarks = every_key(), {}, []
 
     def blanked(text: str, name: str) -> str:
         safe = without_keys(redact(text, keys))
-        held_keys.extend([name] * (safe != text and name not in held_keys))
+        if safe != text:
+            remarks.append(tr("A key in {file} is blanked out in the zip.", file=name))
         return safe
 
     for notebook in notebooks:
@@ -87,21 +97,33 @@ def _files(notebooks: list[Notebook], folder: Path) -> tuple[dict[str, bytes], l
             )
         files[notebook.path.name] = json.dumps(redact_all(saved, keys), indent=1).encode("ascii")
     sources = [cell.source for notebook in notebooks for cell in notebook.cells if cell.is_code]
+    offered = in_folder(folder)
     for source in sources:  # which grows, since one module may import another
-        for line in re.findall(
-            r"(?m)(?:^|;)[ \t]*(?:import|from(?= \w+ import)|%run) ([\w, ]+?)(?= import|[^\w, ]|$)",
-            source,
-        ):
-            for module in (folder / f"{word}.py" for word in re.findall(r"\w{1,100}", line)):
-                if module.name not in files and module.is_file() and not module.is_symlink():
-                    sources.append(module.read_bytes().decode("latin-1"))  # which keeps every byte
-                    files[module.name] = blanked(sources[-1], module.name).encode("latin-1")
-    return files, held_keys
+        imported = re.findall(r"\w{1,100}", " ".join(_IMPORT.findall(source)))
+        wanted = {
+            name: file
+            for name, file in offered.items()
+            if name.removesuffix(".py").split("/")[0] in imported
+            or re.search(rf"""["'/]{re.escape(Path(name).name)}["']""", source)
+        }
+        taken, refused = within_limits(
+            {n: offered.pop(n) for n in wanted if not (folder / n).is_symlink()}
+        )
+        remarks += refused.values()
+        for name, content in taken.items():
+            text = content.decode("latin-1")  # which keeps every byte
+            if not name.endswith(".py") and is_file_of_credentials(name, text):
+                remarks.append(tr("{file} was left out: it holds credentials.", file=name))
+                continue
+            sources += [text] * name.endswith(".py")
+            files[name] = blanked(text, name).encode("latin-1")
+    return files, list(dict.fromkeys(remarks))
 
 
-def _zipped(files: dict[str, bytes]) -> bytes:
+def _zipped(files: dict[str, bytes], sender: str) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = json.dumps({"format": 1, "sender": sender[:200]}).encode("ascii")
         for each, data in files.items():
             archive.writestr(f"exercises/{each}", data)  # so `grade` counts them as `check` does
     return content.getvalue()

@@ -10,6 +10,7 @@ from pathlib import Path
 import wcwidth
 
 from course_lib.language import language, tr, translatable
+from course_lib.sandbox import system_confines
 
 from ..files import CourseError
 from ..marking.edition import (
@@ -22,6 +23,7 @@ from ..marking.edition import (
 )
 from ..marking.marks import Mark, Sheet, Status, for_learner, shown
 from ..marking.matching import identify, is_lesson, version_of
+from ..marking.own_files import in_folder, within_limits
 from ..marking.releases import outdated
 from ..marking.running.process import watching_many
 from ..marking.running.runner import in_parallel
@@ -41,9 +43,7 @@ class Notebook:
     assignment: Assignment
 
 
-Versions = dict[
-    Path, Sheet
-]  # an update, or another language, leaves NAME.new.ipynb beside NAME.ipynb
+Versions = dict[Path, Sheet]  # an update leaves NAME.new.ipynb beside NAME.ipynb
 
 
 def check_progress(path: Path | None, seconds: float, jobs: int) -> bool:
@@ -87,17 +87,24 @@ def own_notebooks(path: Path | None) -> tuple[list[Notebook], list[str]]:
     return notebooks, problems
 
 
-def mark_each(notebooks: list[Notebook], seconds: float, jobs: int) -> dict[Assignment, Versions]:
+def mark_each(
+    notebooks: list[Notebook], seconds: float, jobs: int, sent: dict[str, bytes] | None = None
+) -> dict[Assignment, Versions]:
+    """With `sent`, the files of a hand-in, they are marked as `grade` will: confined, and with no other."""
+    own = (
+        within_limits(in_folder(notebooks[0].path.parent))[0]
+        if sent is None and notebooks
+        else sent
+    )
+
     def mark(notebook: Notebook) -> Sheet:
-        beside = notebook.path.parent.glob("*.py")
-        modules = {module.name: module.read_bytes() for module in beside if module.is_file()}
-        sheet = mark_notebook(notebook.cells, notebook.assignment, modules, watch)
+        sheet = mark_notebook(notebook.cells, notebook.assignment, own or {}, watch)
         if notebook.assignment.is_the_courses:
             return sheet
         pairs = zip(notebook.assignment.exercises, sheet.marks, strict=True)
         return replace(sheet, marks=[_as_far_as_can_be_seen(*pair) for pair in pairs])
 
-    with watching_many(seconds) as watch:
+    with watching_many(seconds, [] if sent is not None and system_confines() else None) as watch:
         sheets = dict(in_parallel(mark, notebooks, jobs, watch))
     versions: dict[Assignment, Versions] = defaultdict(dict)
     for notebook in notebooks:

@@ -57,7 +57,7 @@ def run_script(script: Path, limits: Limits, guard: bool) -> Outcome:
 def system_confines() -> bool:
     """Whether a process can be confined here. COURSE_SANDBOX=interpreter makes out that it cannot."""
     wanted = os.environ.get("COURSE_SANDBOX") != "interpreter"
-    return wanted and sys.platform != "win32" and _holds_on_a_decoy()
+    return wanted and sys.platform in ("linux", "darwin") and _holds_on_a_decoy()
 
 
 @cache

@@ -82,10 +82,17 @@ def set_limits(seconds: int, memory_bytes: int, file_bytes: int) -> None:
                 continue  # this system lacks the limit, or has a lower one already
 
 
-def confine(folder: str, readable: list[str], calls: bytes, processes: bool = False) -> None:
+def confine(
+    folder: str,
+    readable: list[str],
+    calls: bytes,
+    processes: bool = False,
+    hidden: tuple[str, ...] = (),
+) -> None:
     """From now on this process can change the folder, read a few more, and reach nothing else.
 
-    `calls` is from `system_calls.allowed`. Call this while the process has only one thread.
+    `calls` is from `system_calls.allowed`. No file under a `hidden` path can be read, though it lies
+    in a readable folder. Call this while the process has only one thread.
     """
     nono = _load_nono()
     rights = nono.CapabilitySet()
@@ -97,6 +104,9 @@ def confine(folder: str, readable: list[str], calls: bytes, processes: bool = Fa
         rights.block_network()
         if not processes:
             rights.platform_rule("(deny process-fork)")
+        for path in hidden:
+            quoted = path.replace("\\", "\\\\").replace('"', '\\"')
+            rights.platform_rule(f'(deny file-read-data (subpath "{quoted}"))')
         nono.apply(rights)
         return
     import ctypes
@@ -104,6 +114,10 @@ def confine(folder: str, readable: list[str], calls: bytes, processes: bool = Fa
     class Program(ctypes.Structure):
         _fields_ = [("length", ctypes.c_ushort), ("code", ctypes.c_char_p)]
 
+    if hidden:
+        from .hiding import hide
+
+        hide(hidden, list(grants))
     nono.apply_landlock(rights)  # for files. The filter is for all the rest
     prctl, set_seccomp, as_filter = ctypes.CDLL(None).prctl, 22, ctypes.c_ulong(2)
     if prctl(set_seccomp, as_filter, ctypes.byref(Program(len(calls) // 8, calls))):

@@ -60,7 +60,7 @@ class Child:
         import psutil  # only now: a browser has none
 
         self.process, self._folder = process, folder
-        self.unless_gone = suppress(psutil.Error)  # any of them may have ended
+        self.unless_gone = suppress(psutil.Error, OSError)  # it may have ended, or we be confined
         self.watched = psutil.Process(self.process.pid)
         self._family = {self.watched}
 
@@ -74,17 +74,20 @@ class Child:
         for member in self._family:
             with self.unless_gone:
                 memory += member.memory_info().rss
-        for parent, folders, files in os.walk(self._folder):
+                held = map(Path.stat, Path(f"/proc/{member.pid}/fd").glob("*"))
+                disk += sum(
+                    file.st_size for file in held if not file.st_nlink
+                )  # open, and nameless
+        errors: list[OSError] = []
+        for parent, folders, files in os.walk(self._folder, onerror=errors.append):
             for name in folders + files:
                 with suppress(OSError):
                     disk += max(Path(parent, name).lstat().st_size, 4096)  # an empty file costs too
         if memory > memory_bytes:
             return f"The code used too much memory: over {memory_bytes // MB:,} MB."
-        return (
-            f"The code wrote over {folder_bytes // MB} MB of files."
-            if disk > folder_bytes
-            else None
-        )
+        if disk > folder_bytes or any(isinstance(error, PermissionError) for error in errors):
+            return f"The code wrote over {folder_bytes // MB} MB of files."
+        return None
 
     def end(self) -> None:
         self.find_children()
@@ -94,6 +97,8 @@ class Child:
         for member in self._family:  # Windows has no such groups, and a child can leave its own
             with self.unless_gone:
                 member.kill()
+        with suppress(OSError):
+            self.process.kill()  # inside a sandbox, psutil cannot see it
         self.process.wait()
 
 

@@ -8,7 +8,8 @@ import pytest
 from grading.making import RIGHT, answered, graded, save
 
 from course_kit.classroom import uploads
-from course_kit.classroom.students import by_student
+from course_kit.classroom.roster import Person, Roster
+from course_kit.classroom.students import Senders, by_name
 from course_kit.files import CourseError
 from course_kit.notebook.reading import Unreadable, read_cells
 
@@ -21,9 +22,12 @@ def zipped(files):
     return packed.getvalue()
 
 
-def owners(path):
+def owners(path, *people):
+    roster = Roster([Person(*each) for each in people])
     with uploads.opened(path) as found:
-        students = by_student(found, "class", ["02_react"]).students
+        students = by_name(
+            list(Senders(found, "class", ["02_react"], roster).found.values()), roster
+        )
     return {
         name: sum(upload.is_notebook for upload in each.files) for name, each in students.items()
     }
@@ -67,7 +71,7 @@ def owners(path):
         (["作业一/王芳/a.ipynb", "作业二/王芳/a.ipynb", "late/cy.ipynb"], {"王芳": 2, "cy": 1}),
         (
             ["Bo Li_week1/a.ipynb", "bo_li_week2/a.ipynb", "cy.ipynb", "cy.new.ipynb"],
-            {"Bo Li": 2, "cy": 2},
+            {"Bo Li": 1, "bo_li": 1, "cy": 2},
         ),
         (["CS101/Ed Fox.ipynb", "CS101/王芳.ipynb"], {"Ed Fox": 1, "王芳": 1}),
         ([f"week{n}/Bo_{n}_assignsubmission_file/a.ipynb" for n in (1, 2)], {"Bo": 2}),
@@ -94,6 +98,30 @@ def owners(path):
             {"ann": 1, "bo": 0, "cy": 0},
         ),
         (["Bo_3_assignsubmission_onlinetext/onlinetext.html"], {"Bo": 0}),
+        (["ann_1_2_a.ipynb", "ann_1_3_a-1.ipynb"], {"ann": 2}),
+        (
+            ["ann_2031_10_14.ipynb", "bo_2031_10_15.ipynb"],
+            {"ann_2031_10_14": 1, "bo_2031_10_15": 1},
+        ),
+        (["ann_7_11_a.ipynb", "bo_7_12_a.ipynb"], {"ann_7_11_a": 1, "bo_7_12_a": 1}),
+        ([f"cs_101_{n}_02_react.ipynb" for n in (501, 502)], {"cs_101_501": 1, "cs_101_502": 1}),
+        (["cs_101_501_Al.ipynb", "cs_101_502_Bo.ipynb"], {"cs_101_501_Al": 1, "cs_101_502_Bo": 1}),
+        (["20310002周伟.ipynb", "20310003章伟.ipynb"], {"20310002周伟": 1, "20310003章伟": 1}),
+        (["Sam Weeks/a.ipynb", "Sam/a.ipynb", "sam/a.ipynb"], {"Sam Weeks": 1, "Sam": 1, "sam": 1}),
+        (["homework.ipynb", "homework (1).ipynb"], {"homework": 1, "homework #2": 1}),
+        (
+            [
+                f"Lab_1_{x}_attempt_2031-03-0{n}-09-10-00_a.ipynb"
+                for n, x in enumerate(["al", "al", "bo"])
+            ]
+            + ["Lab_1_al_attempt_2031-03-01-09-10-00.txt"],
+            {"al": 2, "bo": 1},
+        ),
+        (
+            [f"lab-one-submissions/lab-one-{x}/a.ipynb" for x in ("al-b", "cy")],
+            {"al-b": 1, "cy": 1},
+        ),
+        (["lab-03-01-2031-09-10-00/al/a.ipynb"], {"al": 1}),
     ],
 )
 def test_students_are_found(tmp_path, paths, expected, is_zip):

@@ -33,7 +33,7 @@ from grading.test_submissions import zipped
 from course_kit import hand_in
 from course_kit.classroom import grading as classroom
 from course_kit.classroom.roster import Person, read_roster
-from course_kit.classroom.term import write_gradebook
+from course_kit.classroom.term.totals import write_gradebook
 from course_kit.files import CourseError
 from course_kit.marking.edition import load_edition
 from course_kit.notebook.choosing import chosen
@@ -109,7 +109,7 @@ def test_check_hand_in_and_grade_agree(monkeypatch):
     for number, name in enumerate(names[:2]):
         shutil.copy(course / "exercises" / name, "class/bo")
         shutil.copy(course / "exercises" / name, f"class/cy_7_{number + 1}_{name}")
-    assert set(totals(grade()).items()) == {("王_芳", "9/11"), ("bo", "9/11"), ("cy", "9/11")}
+    assert set(totals(grade()).items()) == {("王/芳", "9/11"), ("bo", "9/11"), ("cy", "9/11")}
     assert "9 of 11 points" in command("check", "class/bo").stdout
 
 

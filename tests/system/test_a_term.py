@@ -147,7 +147,7 @@ def test_a_term(tmp_path, monkeypatch):
         assert read_rows("upload.csv") == list(export(grades.__getitem__))
 
     feedback = {
-        "week1/feedback-canvas.zip": "licy_511_9011_feedback.html",
+        "week1/feedback-canvas.zip": "licy_511_9011_feedback.ipynb",
         "week2/feedback-moodle.zip": "Cy Li_711_assignsubmission_file/feedback.html",
     }
     for path, entry in feedback.items():

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from answers import ROOT
+from grading.making import find, load, save
 
 SECRET = b"LLM_API_KEY=" + b"stray-key"
 STRAYS = [".env", "notebooks/.env", "course_lib/.env", "course_kit/templates/.env", "docs/.env.txt"]
@@ -93,10 +94,20 @@ def test_the_installed_course_starts_runs_a_lesson_checks_and_grades(dist, sourc
     assert "not attempted" in run(course, "check", exercise, status=1)
     shutil.copy(solution, exercise)
     run(course, "check", exercise)
+    shutil.copy("my-course/solutions/07_reflection.ipynb", "my-course/exercises")
+    assert "15 of 15" in run(course, "hand-in", "--only", "07")  # run_python, inside the sandbox
+    packed = next(Path("clean").resolve().rglob(f"course/solutions/{LESSON}"))
+    cheat = load(source / "exercises" / LESSON)
+    copying = f"""import json
+for each in json.load(open({str(packed)!r}))["cells"]:
+    if each["cell_type"] == "code": exec("".join(each["source"]))"""
+    find(cheat, "02-keep-thought")["source"] = copying
+    save(cheat, Path(f"class/cy_{LESSON}"))
     run(course, "grade", "class", "--out", "marks")
     with Path("marks/gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
         marks = {row["student"]: float(row["percent"]) for row in csv.DictReader(file)}
-    assert marks == {"ann": 100, "bob": 0}
+    assert marks == {"ann": 100, "bob": 0, "cy": 0}
+    assert "PermissionError" in Path("marks/grades.csv").read_text(encoding="utf-8")
 
     assert "react" in run(course, "compare", "hops", "--mock", "--limit", "1")
 

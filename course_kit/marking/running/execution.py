@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import errno
 import getpass
 import inspect
 import io
@@ -10,6 +11,8 @@ import numbers
 import sys
 import threading
 import traceback
+from dataclasses import replace
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -17,6 +20,7 @@ from course_lib.host import Interrupted
 from course_lib.language import tr
 
 from ...checks import CheckFailed, NotAttempted
+from ..own_files import OWN
 from .guard import Guard
 from .messages import Ending, Request, Result
 from .shell import display, ipython
@@ -25,6 +29,7 @@ MAX_OUTPUT = 2_000_000  # characters from one cell
 _LONGEST_MESSAGE = 3000
 _TEACHERS, _STUDENTS = "<teacher's cell ", "<cell "
 _ALIAS = "_teachers_"
+_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EAGAIN, errno.ENFILE, errno.EIO)
 
 
 class Stopped(BaseException):
@@ -40,6 +45,8 @@ class Session:
         self._stopped_because = ""
         vars(builtins).update(input=self._refuse_input, get_ipython=ipython, display=display)
         vars(getpass).update(getpass=self._refuse_input)
+        self._is_from_colab = False
+        _give_students_their_own_modules()
         self._guard = Guard([])
 
     def run(self, request: Request) -> Result:
@@ -52,7 +59,7 @@ class Session:
         except Interrupted:  # in a browser, where nothing can watch from outside
             raise
         except BaseException as error:
-            result = _explain(error)
+            result = replace(_explain(error), is_unsure=_is_of_the_machine(error))
         if request.is_test and self._guard.restore():
             self._stopped_because = tr("The code changes the checks while they run.")
         if request.is_teachers:
@@ -77,11 +84,26 @@ class Session:
         name = f"{_TEACHERS if request.is_teachers else _STUDENTS}{self._cells_run}>"
         tree = _parse(request.source, name)
         self._use_teachers_names(tree, request.protected)
+        self._is_from_colab |= not request.is_teachers and "google.colab" in request.source
+        if self._is_from_colab and not request.is_teachers:
+            return self._line_by_line(tree, name)
         last = tree.body[-1] if tree.body else None
         if not isinstance(last, ast.Expr):
             return self._evaluate(tree, name, "exec")
         self._evaluate(ast.Module(tree.body[:-1], []), name, "exec")
         return self._evaluate(ast.Expression(last.value), name, "eval")
+
+    def _line_by_line(self, tree: ast.Module, name: str) -> object:
+        """Colab's modules and its drive are not here. What needs them fails, and the rest goes on."""
+        errors = []
+        for statement in tree.body:
+            try:
+                self._evaluate(ast.Module([statement], []), name, "exec")
+            except (ImportError, NameError, OSError) as error:
+                errors.append(error)
+        if errors:
+            raise errors[-1]
+        return None
 
     def _evaluate(self, tree: ast.Module | ast.Expression, name: str, mode: str) -> object:
         code = compile(tree, name, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
@@ -127,6 +149,30 @@ class _Output(io.TextIOBase):
 
     def fileno(self) -> int:
         return 1
+
+
+def _give_students_their_own_modules() -> None:
+    """Where both have a module of one name, each one's code imports its own."""
+    own, usual = {path.stem for path in Path().glob(f"{OWN}*.py")}, builtins.__import__
+
+    def importing(name: str, *arguments: Any, **options: Any) -> ModuleType:
+        caller = sys._getframe(1)
+        is_students = caller.f_code.co_filename.startswith(_STUDENTS)
+        is_students |= caller.f_globals.get("__name__") in own
+        return usual(
+            OWN + name if is_students and OWN + name in own else name, *arguments, **options
+        )
+
+    if own:
+        vars(builtins)["__import__"] = importing
+
+
+def _is_of_the_machine(error: BaseException | None) -> bool:
+    for _ in range(10):  # a check may have wrapped it
+        if isinstance(error, OSError) and error.errno in _OF_THE_MACHINE:
+            return True
+        error = None if error is None else error.__cause__ or error.__context__
+    return False
 
 
 def _parse(source: str, name: str) -> ast.Module:

@@ -8,6 +8,7 @@ import json
 import os
 import queue
 import select
+import signal
 import socket
 import subprocess
 import sys
@@ -79,6 +80,10 @@ class Copy:
         with suppress(subprocess.TimeoutExpired):
             self.wait(0)
         return self.returncode
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, signal.SIGKILL)
 
     def wait(self, timeout: float = 10) -> int:
         if self.returncode is None:

@@ -1,5 +1,6 @@
 """What the runner and its worker say to each other, as one line of JSON each time."""
 
+import hmac
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -27,3 +28,9 @@ class Result:
     line: str = ""  # the line at fault
     in_teachers_cell: bool = False
     number: float | None = None  # the cell's value, by which a test can give part of its points
+    is_unsure: bool = False  # it may have failed because of the machine
+
+
+def signed(key: bytes, request: bytes, result: bytes) -> bytes:
+    """A student's code can write to the worker's pipes, so a result counts only with this in front."""
+    return hmac.new(key, request + result, "sha256").hexdigest().encode("ascii") + b" " + result

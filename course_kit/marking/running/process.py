@@ -2,6 +2,7 @@
 
 import json
 import queue
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,14 @@ from course_lib.sandbox.process import Child
 from ...files import CourseError
 from ...notebook.reading import MB
 from .forking import Copy, Templates
-from .messages import Ending, Request, Result
+from .messages import Ending, Request, Result, signed
 
 MAX_MEMORY = 1024 * MB
 MAX_FOLDER = 200 * MB
 _PAUSE = 0.1  # seconds between two looks at the process
 _START_SECONDS = 120
+_SLOW = 2  # seconds
+_KILLED = (-1, -9, -15)  # from outside, as when the machine is short of memory
 _LONGEST_REPLY = 100_000  # bytes
 ENVIRONMENT = {
     "COURSE_FORCE_MOCK": "1",
@@ -45,6 +48,7 @@ class Watch:
     seconds: float  # for each cell
     cancelled: threading.Event = field(default_factory=threading.Event)
     templates: Templates | None = None  # for many notebooks, on Linux
+    hidden: list[Path] | None = None  # what a confined worker must never read; None if unconfined
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled.is_set():
@@ -52,10 +56,12 @@ class Watch:
 
 
 @contextmanager
-def watching_many(seconds: float) -> Iterator[Watch]:
+def watching_many(seconds: float, hidden: list[Path] | None = None) -> Iterator[Watch]:
     templates = Templates()
     try:
-        yield Watch(seconds, templates=templates if sys.platform == "linux" else None)
+        yield Watch(
+            seconds, templates=templates if sys.platform == "linux" else None, hidden=hidden
+        )
     finally:
         templates.end()
 
@@ -67,6 +73,8 @@ class _CopiedChild(Child):
 
 class Lost(Exception):
     """The worker has died, or has exceeded a limit and must be ended."""
+
+    is_unsure = False  # whether the machine may be to blame
 
 
 def timed_out(seconds: float) -> Lost:
@@ -84,15 +92,39 @@ class Worker:
         self._child, self._watch = child, watch
         self._process, self._watched = child.process, child.watched
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._key, self._sent = secrets.token_hex(), b""
         # Reading a pipe blocks, and only a thread gets round that on every system.
         threading.Thread(target=self._listen, daemon=True).start()
 
+    def begin(self) -> None:
+        hidden = [str(path.resolve()) for path in self._watch.hidden or []]
+        self._send([self._key, None if self._watch.hidden is None else hidden])
+        self.wait(_START_SECONDS)
+
     def run(self, request: Request) -> Result:
+        self._send([secrets.token_hex(), asdict(request)])  # so that no result serves twice
+        began, used = time.monotonic(), self._processor_time()
+
+        def was_kept_waiting() -> bool:
+            """A time limit that passed in that while may have been a busy machine's doing."""
+            worked, passed = self._processor_time() - used, time.monotonic() - began
+            limit = self._watch.seconds
+            return passed > min(_SLOW, limit) and worked < 0.8 * min(passed, limit)
+
+        try:
+            result = self.wait(self._watch.seconds)
+        except Lost as lost:
+            lost.is_unsure = self._process.poll() in _KILLED or was_kept_waiting()
+            raise
+        is_unsure = result.ending is not Ending.FINISHED and was_kept_waiting()
+        return replace(result, is_unsure=result.is_unsure or is_unsure)
+
+    def _send(self, message: object) -> None:
         assert self._process.stdin
+        self._sent = json.dumps(message).encode("ascii") + b"\n"
         with suppress(OSError):  # if it has died, the wait says so
-            self._process.stdin.write(json.dumps(asdict(request)).encode("ascii") + b"\n")
+            self._process.stdin.write(self._sent)
             self._process.stdin.flush()
-        return self.wait(self._watch.seconds)
 
     def wait(self, seconds: float) -> Result:
         spent, last_look, last_used = 0.0, time.monotonic(), self._processor_time()
@@ -127,8 +159,11 @@ class Worker:
         self._replies.put(b"")
 
     def _read(self, reply: bytes) -> Result:
+        result = reply.partition(b" ")[2]
+        if reply and reply != signed(self._key.encode("ascii"), self._sent, result):
+            raise Lost(tr("The code writes to the grader's own pipe."))
         with suppress(ValueError, TypeError, KeyError):
-            fields = json.loads(reply)
+            fields = json.loads(result)
             return Result(**fields | {"ending": Ending(fields["ending"])})
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
@@ -165,7 +200,7 @@ def started_worker(files: dict[str, bytes], lessons: list[str], watch: Watch) ->
         worker = Worker(_start(folder, arguments, log, watch), watch)
         try:
             try:
-                worker.wait(_START_SECONDS)
+                worker.begin()
             except Lost as lost:  # no student's code has run, so it must not become a mark
                 said = log.read_text(encoding="utf-8", errors="replace")[-1000:] or lost
                 problem = tr("Python could not start to run the checks.")

@@ -9,6 +9,7 @@ from course_lib.runtime import Workers
 from ...notebook.names import definitions_only
 from ..cell_order import Step
 from ..edition import Assignment, Role
+from ..own_files import beside_the_teachers
 from .messages import Ending, Request, Result
 from .process import Lost, Watch, started_worker
 
@@ -28,7 +29,9 @@ def run_steps(
     results: dict[Step, Result] = {}
     lost_cells = 0
     while len(results) < len(steps):
-        with started_worker(files | assignment.support, lessons, watch) as worker:
+        with started_worker(
+            beside_the_teachers(files, assignment.support), lessons, watch
+        ) as worker:
             for step in steps:
                 if not sources[step]:
                     results.setdefault(step, Result(Ending.FINISHED))
@@ -36,7 +39,9 @@ def run_steps(
                 try:
                     result = worker.run(_request(step, sources[step], assignment))
                 except Lost as lost:
-                    results.setdefault(step, Result(Ending.STOPPED, str(lost)))
+                    results.setdefault(
+                        step, Result(Ending.STOPPED, str(lost), is_unsure=lost.is_unsure)
+                    )
                     # As after an interrupt in Jupyter, other cells keep what this one defined.
                     is_first_time = step.cell and sources[step] == step.source
                     kept = definitions_only(step.source) if is_first_time else ""

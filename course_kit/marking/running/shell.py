@@ -21,6 +21,7 @@ def ipython() -> Any:
     shell: Any = InteractiveShell.instance(config=config, user_module=sys.modules["__main__"])
     for name in (*_INSTALLERS, "matplotlib"):  # nothing is shown, so it needs no backend
         shell.register_magic_function(lambda line: None, "line", name)
+    shell.system = shell.system_raw  # the usual one needs a terminal, and a sandbox has none
     for name in ("system", "getoutput"):
         setattr(shell, name, _unless_installing(getattr(shell, name)))
     shell.ask_exit = sys.exit

@@ -19,8 +19,9 @@ from typing import IO
 from course_lib.sandbox.process import HOMES
 from course_lib.tools import Tool
 
+from .confinement import confine_worker, prepare
 from .execution import Session
-from .messages import Ending, Request, Result
+from .messages import Ending, Request, Result, signed
 
 
 def main(role: str, *arguments: str) -> None:
@@ -31,6 +32,7 @@ def make_copies(channel_number: str) -> None:
     """Be a template: see forking.py."""
     channel = socket.socket(fileno=int(channel_number))
     Tool.of(_load_checks).schema()  # which imports pydantic, as nearly every check would
+    prepare()
     while (received := socket.recv_fds(channel, 65536, 2))[0]:
         (folder, longest_life, *lessons), pipes = json.loads(received[0]), received[1]
         _load_checks(lessons)
@@ -63,6 +65,10 @@ def serve(longest_life: str, *lessons: str) -> None:
     for descriptor in (0, 1):
         os.dup2(nowhere, descriptor)
     _load_checks(lessons)  # before any student's code, so that the guard sees them unchanged
+    request = incoming.readline()
+    key, hidden = json.loads(request)
+    if hidden is not None:
+        confine_worker(hidden)
     sys.path.append(str(Path.cwd()))
     session, own_id = Session(), os.getpid()
     os.dup2(nowhere, 2)  # until here, a broken installation can still explain itself
@@ -70,11 +76,12 @@ def serve(longest_life: str, *lessons: str) -> None:
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     result = Result(Ending.FINISHED)
     while os.getpid() == own_id:  # a forked copy must not answer too
-        outgoing.write(json.dumps(asdict(result)).encode("ascii") + b"\n")
-        request = Request(**json.loads(requests.get()))
+        reply = json.dumps(asdict(result)).encode("ascii") + b"\n"
+        outgoing.write(signed(key.encode("ascii"), request, reply))
+        request = requests.get()
         # This ends even a loop inside C code, should the runner no longer be there to do it.
         faulthandler.dump_traceback_later(float(longest_life), exit=True, file=nowhere)
-        result = session.run(request)
+        result = session.run(Request(**json.loads(request)[1]))
     os._exit(0)
 
 
@@ -82,5 +89,6 @@ def _listen(incoming: IO[bytes], requests: "queue.SimpleQueue[bytes]") -> None:
     for line in incoming:
         requests.put(line)
     if sys.platform != "win32" and os.getpgrp() == os.getpid():  # the runner has died
-        os.killpg(0, signal.SIGKILL)
+        with suppress(PermissionError):
+            os.killpg(0, signal.SIGKILL)
     os._exit(1)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from course_lib.text import counted
 
-from ..files import CourseError, OutputFolder
-from ..spreadsheets import cell_text, csv_bytes, fault, read_table
+from ...files import CourseError, OutputFolder
+from ...spreadsheets import cell_text, csv_bytes, fault, read_table
+from ..roster import Person, Roster
 from .lms import Scores, filled_in
-from .roster import Person, Roster
 
 
 @dataclass(frozen=True)

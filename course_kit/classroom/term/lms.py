@@ -8,8 +8,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..spreadsheets import Table, fault
-from .roster import Person, Roster, people_in, platform_of, read_class_table
+from ...spreadsheets import Table, fault
+from ..roster import Person, Roster, people_in, platform_of, read_class_table
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def filled_in(
     for line, score in placed.items():
         for position, counted in columns.items():
             # While some work has no owner, a student who seems to have sent none may be that owner.
-            if rows[line][position].strip().upper() == "EX" or (
+            if rows[line][position].strip().upper() in ("EX", "N/A") or (
                 warnings and not set(counted) <= score.sent
             ):
                 continue
@@ -146,7 +146,7 @@ def _maximum(table: Table, line: int, position: int, platform: str) -> tuple[flo
         unnamed = [
             n
             for n, row in table.rows.items()
-            if not row[1].strip() and re.search(r"\d", row[position])
+            if not row[table.names.index("id")].strip() and re.search(r"\d", row[position])
         ]
         line = next(iter(unnamed), 0)  # the row of Points Possible
     else:

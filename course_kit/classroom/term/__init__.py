@@ -1,0 +1,1 @@
+"""Adds up the assignments of a term, and gives the grades back to a platform."""
