@@ -74,7 +74,9 @@ def grade(
     wanted = chosen(only, names, "--only") if only else []
     listed = read_roster(roster) if roster else Roster(archive.roster)
     archive.roster = listed.people
-    with opened(submissions) as uploads:
+    hidden = None if unconfined else [edition[0].path.parent, submissions, out]
+    with watching_many(seconds, hidden) as watch, opened(submissions) as uploads:
+        watch.get_ready(min(jobs, 4))
         senders = Senders(uploads, submissions.resolve().name.removesuffix(".zip"), names, listed)
         if not any(upload.is_notebook for upload in uploads):
             raise CourseError(f"{submissions} holds no notebooks (.ipynb files).")
@@ -97,9 +99,7 @@ def grade(
         files = list_files(senders.unowned, handed_in, assigned)
         out.mkdir(parents=True, exist_ok=True)
         languages = _languages(handed_in)
-        hidden = None if unconfined else [edition[0].path.parent, submissions, out]
-        with watching_many(seconds, hidden) as watch:
-            marked, faults = _mark_all(assigned, students, handed_in, languages, out, watch, jobs)
+        marked, faults = _mark_all(assigned, students, handed_in, languages, out, watch, jobs)
     set_aside = _set_aside(handed_in, assigned)
     earlier = earlier_marks(out) if set_aside else {}
 

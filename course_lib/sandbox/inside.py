@@ -104,7 +104,7 @@ def confine(
         rights.block_network()
         if not processes:
             rights.platform_rule("(deny process-fork)")
-        for path in hidden:
+        for path in filter(lambda path: path.startswith(tuple(readable)), hidden):
             quoted = path.replace("\\", "\\\\").replace('"', '\\"')
             rights.platform_rule(f'(deny file-read-data (subpath "{quoted}"))')
         nono.apply(rights)

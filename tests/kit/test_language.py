@@ -142,7 +142,7 @@ def test_work_in_both_languages_is_kept_and_counted(tmp_path):
     with zipfile.ZipFile(MINE / "bo.zip") as archive:
         archive.extractall("class/bo")
     assert sum(int(row["points"]) for row in graded(Path("class"), tmp_path / "out")) == 4
-    assert "Because.\n\n因为。<" in (tmp_path / "out/written.html").read_text("utf-8")
+    assert "<p>Because.</p>\n<p>因为。</p>" in (tmp_path / "out/written.html").read_text("utf-8")
 
 
 def test_no_untouched_file_stays_in_the_language_that_was_left():

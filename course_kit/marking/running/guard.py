@@ -6,6 +6,7 @@ It lives in the same process as that code, so it stops shortcuts and not a deter
 import builtins
 import sys
 from collections.abc import Iterable
+from operator import is_
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -33,6 +34,8 @@ class Guard:
         sys.modules.update(self._modules)
         for owner, contents in self._contents:
             now = owner.__dict__
+            if [*now] == [*contents] and False not in _map(is_, now.values(), contents.values()):
+                continue
             for name, value in contents.items():
                 if now.get(name, _GONE) is not value and _matters(owner, value):
                     _set_attribute(owner, name, value)
@@ -49,7 +52,7 @@ class Guard:
 
 
 _BUILT_IN = {name for name in vars(builtins) if not name.startswith("_")}
-_set_attribute = setattr  # it has to work while the built-ins are still wrong
+_set_attribute, _map = setattr, map  # they have to work while the built-ins are still wrong
 
 
 def _home(thing: Any) -> str:

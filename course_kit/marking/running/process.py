@@ -20,7 +20,7 @@ from course_lib.sandbox.process import Child
 
 from ...files import CourseError
 from ...notebook.reading import MB
-from .forking import Copy, Templates
+from .forking import Copy, Template, Templates
 from .messages import Ending, Request, Result, signed
 
 MAX_MEMORY = 1024 * MB
@@ -41,6 +41,7 @@ _START = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from course_kit.marking.running.worker import main; main(*sys.argv[2:])"
 )
+_COMMAND = [sys.executable, "-P", "-c", _START, Path(__file__).parents[3]]
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Watch:
     cancelled: threading.Event = field(default_factory=threading.Event)
     templates: Templates | None = None  # for many notebooks, on Linux
     hidden: list[Path] | None = None  # what a confined worker must never read; None if unconfined
+
+    def get_ready(self, workers: int) -> None:
+        """Start the templates, which then do their imports while the caller does something else."""
+        while self.templates and self.templates.idle.qsize() < workers:
+            self.templates.idle.put(Template(_COMMAND, ENVIRONMENT))
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled.is_set():
@@ -220,12 +226,11 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
 def _start(folder: Path, arguments: list[str], log: Path, watch: Watch) -> Child:
     import psutil  # only now: a browser has none
 
-    start = [sys.executable, "-P", "-c", _START, Path(__file__).parents[3]]
     with log.open("wb") as errors:
         if pool := watch.templates:
             with suppress(OSError, psutil.Error):  # a new Python can then say what is wrong
                 return _CopiedChild(
-                    Copy(pool.take(start, ENVIRONMENT), pool, folder, arguments), folder
+                    Copy(pool.take(_COMMAND, ENVIRONMENT), pool, folder, arguments), folder
                 )
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
-        return Child([*start, "serves", *arguments], folder, ENVIRONMENT, **pipes)
+        return Child([*_COMMAND, "serves", *arguments], folder, ENVIRONMENT, **pipes)

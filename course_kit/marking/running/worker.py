@@ -1,6 +1,7 @@
 """The process in which a student's code runs. `runner.py` starts it, and watches it."""
 
 import faulthandler
+import gc
 import importlib
 import json
 import os
@@ -16,8 +17,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import IO
 
+from course_lib import MockLLM
+from course_lib.agents import react
+from course_lib.runtime import use_threads
 from course_lib.sandbox.process import HOMES
-from course_lib.tools import Tool
+from course_lib.tools import default_tools
 
 from .confinement import confine_worker, prepare
 from .execution import Session
@@ -31,11 +35,12 @@ def main(role: str, *arguments: str) -> None:
 def make_copies(channel_number: str) -> None:
     """Be a template: see forking.py."""
     channel = socket.socket(fileno=int(channel_number))
-    Tool.of(_load_checks).schema()  # which imports pydantic, as nearly every check would
+    _warm_up()
     prepare()
     while (received := socket.recv_fds(channel, 65536, 2))[0]:
         (folder, longest_life, *lessons), pipes = json.loads(received[0]), received[1]
         _load_checks(lessons)
+        gc.freeze()  # or each copy's collector would touch, and so copy, all of this memory
         if (copy := os.fork()) == 0:
             channel.close()
             os.setsid()
@@ -50,6 +55,17 @@ def make_copies(channel_number: str) -> None:
             os.close(pipe)
         channel.send(b"%d" % copy)
         channel.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1]))
+
+
+def _warm_up() -> None:
+    """Import pydantic and compile the mock's patterns, as nearly every check would."""
+    use_threads(False)  # a fork copies only its own thread
+    for task in (
+        "What is the temperature in Harbin times 2, plus 1?",
+        "What is the weather in Xi?",
+    ):
+        react(task, MockLLM(), default_tools(), max_steps=4)
+    use_threads(True)
 
 
 def _load_checks(lessons: Sequence[str]) -> None:
