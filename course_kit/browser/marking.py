@@ -11,7 +11,7 @@ from pathlib import Path
 from ..marking.running.execution import Session
 from ..marking.running.guard import Guard
 from ..marking.running.messages import Request, Result
-from ..marking.running.process import ENVIRONMENT, Watch, timed_out, write_files
+from ..marking.running.process import ENVIRONMENT, Watch, differ, timed_out, write_files
 from ..marking.running.shell import ipython
 from .alarm import call_within
 from .python import as_a_new_python
@@ -20,6 +20,9 @@ from .python import as_a_new_python
 class InsideWorker:
     def __init__(self, watch: Watch) -> None:
         self._session, self._seconds = Session(), watch.seconds
+
+    def has_changed(self, files: dict[str, bytes]) -> bool:
+        return differ(Path(), files)
 
     def run(self, request: Request) -> Result:
         try:

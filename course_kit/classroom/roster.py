@@ -197,13 +197,14 @@ def people_in(table: Table) -> list[Person]:
             "".join(re.findall(r"\d+", cell_text(row, id_at))[-1:]),
             cell_text(row, number),
         )
+        its_number = its_number.removesuffix(".0")  # as a table of numbers saves it
         if re.fullmatch(r"\d[.,]\d+E\+\d+", its_number, re.IGNORECASE):
             problem = f"line {line} has the student number {its_number}, which has lost digits."
             raise fault(table.path, f"{problem} Format that column as text, or give the .xlsx.")
         if platform == "canvas" and not (its_id or its_number or people):
             continue  # the rows under its header, such as Points Possible
         called = called or its_number or cell_text(row, login)
-        if not called or {_key(row[0]), _key(called)} & set(_NOT_STUDENTS):
+        if not _key(called) or {_key(row[0]), _key(called)} & set(_NOT_STUDENTS):
             shown = printable(" ".join(" ".join(row).split()))[:60]
             print(f"{table.path.name}, line {line}, names no student, and is left out: {shown}")
             continue

@@ -59,7 +59,7 @@ class Child:
     def watch(self, process: "subprocess.Popen[bytes]", folder: Path) -> None:
         import psutil  # only now: a browser has none
 
-        self.process, self._folder = process, folder
+        self.process, self.folder = process, folder
         self.unless_gone = suppress(psutil.Error, OSError)  # it may have ended, or we be confined
         self.watched = psutil.Process(self.process.pid)
         self._family = {self.watched}
@@ -79,7 +79,7 @@ class Child:
                     file.st_size for file in held if not file.st_nlink
                 )  # open, and nameless
         errors: list[OSError] = []
-        for parent, folders, files in os.walk(self._folder, onerror=errors.append):
+        for parent, folders, files in os.walk(self.folder, onerror=errors.append):
             for name in folders + files:
                 with suppress(OSError):
                     disk += max(Path(parent, name).lstat().st_size, 4096)  # an empty file costs too

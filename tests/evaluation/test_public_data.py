@@ -47,6 +47,7 @@ def passes(code, problem):
     return run_python(f"{code}\n{problem['test']}\ncheck({problem['entry_point']})", timeout=20).ok
 
 
+@pytest.mark.slow
 def test_run_python_passes_every_canonical_solution():
     verdicts = parallel_map(
         lambda p: passes(p["prompt"] + p["canonical_solution"], p), problems(), 2
@@ -54,6 +55,7 @@ def test_run_python_passes_every_canonical_solution():
     assert verdicts == [True] * 164
 
 
+@pytest.mark.slow
 def test_run_python_agrees_with_the_logged_verdicts_but_for_one_missing_import():
     logged = [json.loads(line) for line in fetch(sources.HUMANEVAL_GPT4_LOG).splitlines()]
     verdicts = parallel_map(lambda p: passes(p["solution"], p), logged, 2)

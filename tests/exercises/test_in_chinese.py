@@ -156,6 +156,7 @@ def test_each_wrong_answer_gets_its_own_chinese_message(exercise):
 
 
 @pytest.mark.parametrize(("exercise", "changes"), CHANGES, ids=[name for name, _ in CHANGES])
+@pytest.mark.slow
 def test_a_chinese_answer_passes_in_both_editions(exercise, changes):
     answer = changed(exercise, changes)
     assert (in_english(exercise, answer), in_chinese(exercise, answer)) == ("passed", "passed")

@@ -55,6 +55,7 @@ def test_nothing_outside_can_be_read_changed_or_called(edition, handout):
     assert Path(decoy).exists() and b"KEY=" not in Path("out/grades.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_solution_that_lies_among_the_packages_cannot_be_read():
     package = Path(course_lib.__file__).parent
 

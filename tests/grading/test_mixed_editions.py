@@ -72,6 +72,7 @@ def test_an_english_notebook_reads_no_catalog(monkeypatch):
     assert verdicts(marked(mixed(), load_edition())) == MIXED
 
 
+@pytest.mark.slow
 def test_each_student_is_told_in_their_language_and_the_teacher_in_english(tmp_path):
     quoting = mixed()
     quoting["cells"].append(cell("我的笔记：这道题很难。", kind="markdown"))
@@ -122,6 +123,7 @@ def test_what_the_grader_itself_finds_is_said_in_chinese(tmp_path):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.slow
 def test_a_teachers_copy_of_the_solutions_marks_both_editions(tmp_path, language):
     own = chinese(f"solutions/{REACT}") if language == "zh" else load(ROOT / "solutions" / REACT)
     find(own, "02-other-format-check")["metadata"]["nbgrader"]["points"] = 9

@@ -169,8 +169,10 @@ def test_each_side_imports_its_own_module_of_one_name(handout):
             Path("class", name, "quiz.ipynb"),
         )
         write(f"class/{name}/helper.py", module)
+    rewrites = "open('helper.py', 'w').write('WANTED = 4'); answer = 4"
+    save(answered(handout, q3=rewrites), Path("class/di/quiz.ipynb"))
     rows = grade(Path("own"))
-    assert totals(rows) == {"ann": "2.5/8", "bo": "0/8", "cy": "0/8"}
+    assert totals(rows) == {"ann": "2.5/8", "bo": "0/8", "cy": "0/8", "di": "0/8"}
     assert "helper.py differs" in rows["ann"]["note"] and "is 1 MB" in rows["cy"]["note"]
 
 

@@ -237,6 +237,7 @@ def test_a_choice_of_lessons_is_read_or_refused():
     "text",
     [
         "name,student number\nZoë Li,0012\n王芳,2024007",
+        "name,student number\n-,-\nZoë Li,12.0\n王芳,2024007.0",
         "2024 名单\n\n序号;学号;姓名\n1;12;Zoe Li\n;;\n2;2024007;王 芳",
         "First name,Surname,ID number\nZoë,Li,0012\n芳,王,2024007",
         'Student,ID,SIS User ID,SIS Login ID,Section\n  Points Possible,,,,\n"Li, Zoë",5,0012,z,A\n王芳,6,2024007,w,A',  # noqa: E501

@@ -92,6 +92,7 @@ def test_progress_hand_in_and_doctor_speak_chinese(capsys, monkeypatch):
 @pytest.mark.parametrize(
     ("encoding", "words"), [("gbk", "未作答"), ("cp1252", "not attempted"), ("ascii", "Next: try")]
 )
+@pytest.mark.slow
 def test_a_console_that_cannot_show_chinese_gets_english(encoding, words):
     update_workspace(Path("课程"), lessons="02", language="zh")
     done = subprocess.run(

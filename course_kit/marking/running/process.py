@@ -125,6 +125,9 @@ class Worker:
         is_unsure = result.ending is not Ending.FINISHED and was_kept_waiting()
         return replace(result, is_unsure=result.is_unsure or is_unsure)
 
+    def has_changed(self, files: dict[str, bytes]) -> bool:
+        return differ(self._child.folder, files)
+
     def _send(self, message: object) -> None:
         assert self._process.stdin
         self._sent = json.dumps(message).encode("ascii") + b"\n"
@@ -214,6 +217,18 @@ def started_worker(files: dict[str, bytes], lessons: list[str], watch: Watch) ->
             yield worker
         finally:
             worker.end()
+
+
+def differ(folder: Path, files: dict[str, bytes]) -> bool:
+    def is_same(path: Path, content: bytes) -> bool:
+        is_plain = (
+            path.is_file()
+            and not path.is_symlink()
+            and not (path.with_suffix("") / "__init__.py").exists()
+        )
+        return is_plain and path.stat().st_size == len(content) and path.read_bytes() == content
+
+    return not all(is_same(folder / name, content) for name, content in files.items())
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:

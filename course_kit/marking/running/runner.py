@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
+from course_lib.language import tr
 from course_lib.runtime import Workers
 
 from ...notebook.names import definitions_only
@@ -25,6 +26,10 @@ def run_steps(
     """How each step ended, the first time that it ran."""
     tests = "\n".join(test.source for test in assignment.having(Role.TEST))
     lessons = sorted(set(re.findall(r"""["'](\d\d)-[a-z]""", tests)))
+    # The modules of the tests, unless the exercise is to write one.
+    rest = "\n".join(part.source for part in assignment.parts if part.role is not Role.TEST)
+    modules = [name for name in assignment.support if name.endswith(".py") and name not in rest]
+    fixed = {name: assignment.support[name] for name in modules if name[:-3] in tests}
     sources = {step: step.source for step in steps}
     results: dict[Step, Result] = {}
     lost_cells = 0
@@ -35,6 +40,10 @@ def run_steps(
             for step in steps:
                 if not sources[step]:
                     results.setdefault(step, Result(Ending.FINISHED))
+                    continue
+                if fixed and step.role is Role.TEST and worker.has_changed(fixed):
+                    changed = tr("The code changes the checks while they run.")
+                    results.setdefault(step, Result(Ending.STOPPED, changed))
                     continue
                 try:
                     result = worker.run(_request(step, sources[step], assignment))
