@@ -14,6 +14,7 @@ from course_lib.tools import Tool
 BFCL = (
     "ShishirPatil/gorilla/*/berkeley-function-call-leaderboard/bfcl_eval/data/BFCL_v4_multiple.json"
 )
+PUBLIC_DATA = Path(os.environ.get("COURSE_DATA_URL", "none"))  # read before a test clears it
 TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
 
 
@@ -39,7 +40,7 @@ def test_any_name_gets_through_and_comes_back_as_itself(llm, provider, names):
 
 @pytest.mark.slow
 def test_the_tools_of_every_bfcl_task_get_through(llm, provider):
-    found = list(Path(os.environ.get("COURSE_DATA_URL", "none")).glob(BFCL))
+    found = list(PUBLIC_DATA.glob(BFCL))
     if not found:
         pytest.skip("needs a copy of the public data")
     text = found[0].read_text(encoding="utf-8")
