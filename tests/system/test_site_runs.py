@@ -219,7 +219,10 @@ def spins(text: str):
 said = [f"Action: {each}" for each in ("naps[0.01]", "naps[999]", "spins[x]", "Finish[done]")]
 run = react("Try them.", ScriptedLLM(said), [naps, spins], tool_timeout=2)
 print([event.text for event in run.of_kind("tool")])"""
-        late = [f"Error: {name} gave no result in 2 seconds." for name in ("naps", "spins")]
+        unknown = "Its outcome is unknown: it may still take effect, so it is not made again."
+        late = [
+            f"Error: {name} gave no result in 2 seconds. {unknown}" for name in ("naps", "spins")
+        ]
         assert lab.run(tools) == f"{['awake', *late]}\n"
 
 
