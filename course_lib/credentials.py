@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import PurePath
+from string import ascii_letters, digits
 
 from .host import replaceable
 from .secrets import HIDDEN
@@ -21,6 +22,7 @@ _CANDIDATE = re.compile(r"(?a)(?<![\w+/.-])[\w+/.-]{16,}+={0,2}|(?<=:)[^\s:/@]{1
 _MODEL_KEYS = (
     r"(?a)(?<![\w-])(?:sk-|gsk_|xai-|hf_|ms-|AIza)[\w-]{20,}"  # which detect-secrets lacks
 )
+_AS_X = bytes.maketrans(f"{ascii_letters}{digits}_+/.-".encode(), b"x" * 67)
 _CONTEXT = 100  # characters
 
 
@@ -40,7 +42,10 @@ def without_keys(text: str) -> str:
         spans = (each.span() for pattern in _patterns() for each in pattern.finditer(around))
         return HIDDEN if any(a < at + len(word) and at < b for a, b in spans) else word
 
-    return _CANDIDATE.sub(blanked, _PRIVATE_KEY.sub(HIDDEN, text))
+    text = _PRIVATE_KEY.sub(HIDDEN, text)
+    # Most texts have no candidate, which this shows much sooner than the pattern would.
+    has_long_word = b"x" * 16 in text.encode("ascii", "replace").translate(_AS_X)
+    return _CANDIDATE.sub(blanked, text) if has_long_word or "@" in text else text
 
 
 @replaceable
