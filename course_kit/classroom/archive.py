@@ -71,7 +71,8 @@ class Archive:
             uploads = [
                 replace(u, arrival=f["arrival"]) for u, f in zip(student.files, files, strict=True)
             ]
-            joined[key], now = replace(student, files=uploads), now + files
+            joined[key] = replace(student, files=uploads)
+            now += files
         present, paths = set(map(_identity, now)), {file["origin"] for file in now}
         its_own = [file for file in self.files if file["pile"] == where]
         # A download of late work may be saved over the first one, and is then not the same pile.

@@ -58,9 +58,9 @@ def beside_the_teachers(own: dict[str, bytes], support: dict[str, bytes]) -> dic
     files = dict(support)
     if any(name.endswith(".py") for name in clashes(own, support)):
         files |= {OWN + name: own[name] for name in own if name.endswith(".py") and "/" not in name}
+    taken = [PurePosixPath(each.casefold()) for each in files]
     for name, content in own.items():
         path = PurePosixPath(name.casefold())
-        taken = [PurePosixPath(each.casefold()) for each in files]
         hides_a_module = f"{path.parts[0].split('.')[0]}.py" in map(str.casefold, support) and (
             path.suffix in (".py", ".pyc", ".so", ".pyd")
         )
@@ -71,6 +71,7 @@ def beside_the_teachers(own: dict[str, bytes], support: dict[str, bytes]) -> dic
             and not any(path.is_relative_to(t) or t.is_relative_to(path) for t in taken)
         ):
             files[name] = content
+            taken.append(path)
     return files
 
 
