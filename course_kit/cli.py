@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,9 +33,10 @@ def flag(name: str, meaning: str) -> typer.models.OptionInfo:
 Timeout = Annotated[float, flag("--timeout", "Seconds that one cell may take.")]
 Only = Annotated[str, flag("--only", "The notebooks that were set, such as 02,03.")]
 Lang = Annotated[str, flag("--lang", "The language: en, or zh for Chinese.")]
+Source = Annotated[str, flag("--from", "A GGUF file, or a name on the Hugging Face hub.")]
 TIMEOUT = 20.0
 SUITE_HELP = (
-    "words, hops, functions, routes, game24, gsm8k, mgsm-zh, humaneval, or a CSV or JSONL file."
+    "words, hops, functions, routes, game24, gsm8k, mgsm-zh, humaneval, bfcl, or a CSV or JSONL."
 )
 JOBS = min(os.cpu_count() or 1, 4)  # each may take a gigabyte
 
@@ -49,10 +50,14 @@ def start(
     lessons: Annotated[str, flag("--lessons", "Only these, such as 00-03. Or all.")] = "",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="For JupyterLab.")] = None,
     lang: Lang = "",
+    local_model: Annotated[
+        bool | None, flag("--local-model/--no-local-model", "Run a real model on this computer.")
+    ] = None,
+    source: Source = "",
 ) -> None:
     """Copy the course to DIR, or bring it up to date, and open JupyterLab there."""
-    from .workspace.launch import open_jupyterlab, trust_lessons
-    from .workspace.update import update_workspace, workspace_around
+    from .workspace.launch import trust_lessons
+    from .workspace.update import local_model_of, update_workspace, workspace_around
 
     folder = folder or workspace_around(Path()) or Path("my-course")
     with _speaking_for(folder):
@@ -65,14 +70,56 @@ def start(
             solutions if solutions or no_solutions else None,
             lessons=lessons,
             language=language,
+            local_model=_model_to_remember(folder, local_model, source),
         )
         # With --no-launch too, for a JupyterLab that something else starts.
         trust_lessons(language_of(folder))
         print(tr("Your course is in {folder}", folder=folder.resolve()))
         _print_changes(changes)
         if not no_launch:
-            print(tr("Opening JupyterLab. To stop it, press Ctrl-C twice here."))
-            raise typer.Exit(open_jupyterlab(folder, port))
+            raise typer.Exit(_launch(folder, port, local_model_of(folder)))
+        if local_model or source:  # so that the first real start needs no network
+            from .model.server import prepare
+
+            prepare(local_model_of(folder))
+
+
+def _model_to_remember(folder: Path, wanted: bool | None, source: str) -> str | None:
+    """None leaves the workspace's choice as it is."""
+    if wanted is False and source:
+        raise CourseError(tr("Choose one of --from and --no-local-model."))
+    if not wanted and not source:
+        return None if wanted is None else ""
+    from .model.sources import DEFAULT, lasting_name
+    from .workspace.update import local_model_of
+
+    return lasting_name(source) if source else local_model_of(folder) or DEFAULT
+
+
+def _launch(folder: Path, port: int | None, source: str) -> int:
+    from .workspace.launch import open_jupyterlab
+
+    with ExitStack() as running:
+        variables = {}
+        if source:
+            from .model.command import serving_workspace
+
+            variables = running.enter_context(serving_workspace(folder, source))
+        print(tr("Opening JupyterLab. To stop it, press Ctrl-C twice here."))
+        return open_jupyterlab(folder, port, variables)
+
+
+@app.command()
+def model(
+    source: Source = "",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="On this computer alone.")] = 11435,
+) -> None:
+    """Serve a real model on this computer, and print its three settings."""
+    from .model.command import serve_alone
+    from .model.sources import DEFAULT
+
+    with _speaking_for(Path()):
+        serve_alone(source or DEFAULT, port)
 
 
 def _print_changes(changes: "Changes") -> None:

@@ -16,8 +16,11 @@ from course_lib.language import tr
 from course_lib.llm import LLMError
 from course_lib.llm.client import OpenAIClient
 from course_lib.llm.envfile import find_env_file, names_in
-from course_lib.llm.settings import NAMES, load_settings
+from course_lib.llm.settings import MODEL_NAMES, NAMES, Settings, load_settings
 from course_lib.secrets import redact
+
+from .files import CourseError
+from .workspace.update import local_model_of, workspace_around
 
 _KERNEL = "python3"  # the name that every notebook of the course asks for
 _KERNEL_SECONDS = 60
@@ -137,6 +140,10 @@ def check_model() -> Iterator[Finding]:
     if os.environ.get("COURSE_FORCE_MOCK") == "1":
         yield Finding(tr("Model"), True, tr("COURSE_FORCE_MOCK is set, so the mock is in use"))
         return
+    workspace = workspace_around(Path()) or workspace_around(Path("my-course"))
+    if workspace and (source := local_model_of(workspace)):
+        yield from _check_local_model(workspace, source)
+        return
     try:
         settings = load_settings()
     except LLMError as error:
@@ -145,11 +152,38 @@ def check_model() -> Iterator[Finding]:
     yield Finding(tr("Settings"), True, _sources())
     if not settings.model_id:
         text = tr(
-            "none is configured, so the mock is in use. For a real model, see docs/providers.md."
+            "none is configured, so the mock is in use. For a real one, run start --local-model, "
+            "or see docs/providers.md."
         )
         yield Finding(tr("Model"), True, text)
         return
-    llm = OpenAIClient(settings)
+    yield from _check_calls(OpenAIClient(settings))
+
+
+def _check_local_model(workspace: Path, source: str) -> Iterator[Finding]:
+    """Serve it as `start` would, but fetch nothing."""
+    from .model import extra
+    from .model.command import other_model_in
+    from .model.server import serving
+    from .model.sources import file_of
+
+    try:
+        if not (extra.is_installed() and file_of(source).exists()):
+            raise CourseError(
+                tr("{source} is not fetched yet. Run start --local-model.", source=source)
+            )
+        text = tr("start serves the local model, from {file}", file=file_of(source))
+        if place := other_model_in(workspace):
+            text += "\n" + tr("it wins over the model in {place}", place=place)
+        yield Finding(tr("Settings"), True, text)
+        with serving(source) as server:
+            name, key, url = (server.settings[name] for name in MODEL_NAMES)
+            yield from _check_calls(OpenAIClient(Settings(name, key, url)))
+    except CourseError as error:
+        yield Finding(tr("Model"), False, str(error))
+
+
+def _check_calls(llm: OpenAIClient) -> Iterator[Finding]:
     yield Finding(tr("Model"), True, repr(llm))
     chat = _check_chat(llm)
     yield chat

@@ -3,12 +3,15 @@
 import hashlib
 import itertools
 import json
+import os
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import platformdirs
 
 from course_lib.language import tr
 from course_lib.storage import write_whole
@@ -29,6 +32,11 @@ def course_root() -> Path:
     """The folder that holds notebooks/: inside the package in a wheel, beside it in a clone."""
     package = Path(__file__).resolve().parent
     return package / "course" if (package / "course" / "notebooks").is_dir() else package.parent
+
+
+def cache_folder() -> Path:
+    folder = os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()
+    return Path(folder) / "agent-course"
 
 
 def file_name(text: str) -> str:

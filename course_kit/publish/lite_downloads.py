@@ -17,8 +17,7 @@ from course_lib.language import tr
 from course_lib.llm.address import shown_url
 from course_lib.storage import write_whole
 
-from ..evaluation.tasks.downloads import cache_folder
-from ..files import CourseError
+from ..files import CourseError, cache_folder
 
 PYODIDE = "314.0.8"  # the one that jupyterlite-pyodide-kernel is made for
 _PYODIDE_SHA512 = (

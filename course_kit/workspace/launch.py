@@ -13,7 +13,9 @@ from ..notebook.translation import translated_file
 from .lab import FLAGS, LANGUAGES_FOLDER
 
 
-def open_jupyterlab(folder: Path, port: int | None = None) -> int:
+def open_jupyterlab(
+    folder: Path, port: int | None = None, variables: dict[str, str] | None = None
+) -> int:
     language = language_of(folder)
     lessons = sorted(folder.glob("notebooks/[0-9l]*.ipynb"))
     copies = [each for each in lessons if each.name.startswith(f"{lessons[0].stem}.")]
@@ -34,7 +36,7 @@ def open_jupyterlab(folder: Path, port: int | None = None) -> int:
         command.append("--allow-root")  # as in a container
     # The kernel and the terminal should be this Python's, whatever else is installed.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    environment = {**os.environ, "PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+    environment = {**os.environ, **(variables or {}), "PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
     settings = [str(LANGUAGES_FOLDER / language), os.environ.get("JUPYTER_CONFIG_PATH")]
     environment["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     if sys.platform != "win32":

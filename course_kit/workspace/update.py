@@ -59,12 +59,18 @@ def language_for(*paths: Path | None) -> str:
     return forced or (language_of(found) if found else present_language())
 
 
+def local_model_of(folder: Path) -> str:
+    """The source of the model that is served beside this workspace, if one is."""
+    return str(_read_manifest(folder).get("local_model", ""))
+
+
 def update_workspace(
     folder: Path,
     solutions: bool | None = None,
     source: Path | None = None,
     lessons: str = "",
     language: str = "",
+    local_model: str | None = None,
 ) -> Changes:
     """Copy the course to the folder, or bring a copy up to date. An option not given is as before."""
     source = source or course_root()
@@ -116,6 +122,8 @@ def update_workspace(
     elif was != "en":
         (folder / LANGUAGE_FILE).unlink()
     manifest = {"format": FORMAT, "files": handed_over, "lessons": lessons, "solutions": solutions}
+    if local_model := before.get("local_model") if local_model is None else local_model:
+        manifest["local_model"] = local_model
     write_whole(folder / MANIFEST, json.dumps(manifest, indent=1, sort_keys=True).encode("utf-8"))
     return changes
 

@@ -14,6 +14,7 @@ from .envfile import find_env_file, is_placeholder, notify_of_unused, read_env_f
 
 MODEL_NAMES = ("LLM_MODEL_ID", "LLM_API_KEY", "LLM_BASE_URL")
 NAMES = (*MODEL_NAMES, "LLM_TIMEOUT", "LLM_MAX_CALLS", "SERPAPI_API_KEY", "COURSE_DATA_URL")
+_LOCAL_TIMEOUT = 900.0  # a laptop can take minutes to read a long prompt, and is silent meanwhile
 _SDK_NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
 
 
@@ -51,7 +52,8 @@ def load_settings() -> Settings:
                 )
             )
         search_key, data_url = values.get("SERPAPI_API_KEY"), values.get("COURSE_DATA_URL")
-        return Settings(*_model(values), *_limits(values), search_key, data_url, env_file)
+        model = _model(values)
+        return Settings(*model, *_limits(values, model[2]), search_key, data_url, env_file)
     except ValueError as error:
         source = tr("(Read from the environment alone: no .env was found.)")
         if env_file:
@@ -122,9 +124,11 @@ def _model(values: dict[str, str]) -> tuple[str | None, str | None, str | None]:
     return values["LLM_MODEL_ID"], api_key, base_url
 
 
-def _limits(values: dict[str, str]) -> tuple[float, int]:
+def _limits(values: dict[str, str], base_url: str | None) -> tuple[float, int]:
     """The time-out, and the most calls."""
-    seconds = values.get("LLM_TIMEOUT", str(Settings.timeout))
+    seconds = values.get(
+        "LLM_TIMEOUT", str(_LOCAL_TIMEOUT if is_local(base_url) else Settings.timeout)
+    )
     calls = values.get("LLM_MAX_CALLS", str(Settings.max_calls))
     if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE]\d)?", seconds) or not 0 < float(seconds) <= 86_400:
         raise ValueError(tr("LLM_TIMEOUT must be a number of seconds, above 0 and up to 86400."))

@@ -2,8 +2,6 @@
 
 import json
 import os
-import re
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -11,22 +9,24 @@ from contextlib import suppress
 import psutil
 import pytest
 from answers import ROOT
+from in_jupyterlab import (
+    READY,
+    SETTINGS,
+    cell_with,
+    command,
+    notebook,
+    open_file,
+    open_notebook,
+    opening_page,
+    run_cell,
+)
 from playwright.sync_api import expect
 
-SETTINGS = {
-    "ServerApp": {"ip": "127.0.0.1", "port": 0, "open_browser": False},
-    "LabApp": {"open_browser": False, "expose_app_in_browser": True, "news_url": None},
-}
 # On one line, so that the editor's own indenting plays no part.
 ANSWER = (
     "def forget(messages, keep): return [m for n, m in enumerate(messages) "
     "if m['role'] == 'system' or n >= len(messages) - 2 * keep]"
 )
-READY = """(path) => {
-    const panel = window.jupyterapp?.shell.currentWidget;
-    return panel?.context?.path === path && panel.context.isReady
-        && panel.sessionContext.session?.kernel?.status === "idle";
-}"""
 CODE_CELLS = """() => jupyterapp.shell.currentWidget.content.model.toJSON().cells
     .filter((cell) => cell.cell_type === "code")"""
 
@@ -57,50 +57,6 @@ def address(tmp_path, request):
                     process.kill()
         server.wait()
         print(log.read_text(encoding="utf-8", errors="replace"))
-
-
-def opening_page(server, log):
-    for _ in range(3000):  # long enough for run.py to install everything
-        found = re.search(rb"(?s)(file:\S+-open\.html).*?127\.0\.0\.1:(\d+)/", log.read_bytes())
-        if found:  # it gives its address a moment before it listens there
-            with suppress(OSError), socket.create_connection(("127.0.0.1", int(found[2]))):
-                return found[1].decode()
-        with suppress(psutil.TimeoutExpired):
-            pytest.fail(f"run.py ended with {server.wait(0.3)}")
-    pytest.fail("JupyterLab never gave its address")
-
-
-def notebook(page):
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
-
-
-def open_notebook(page, path):
-    open_file(page, path)
-    page.wait_for_function(READY, arg=path)
-
-
-def open_file(page, path):
-    page.evaluate(
-        "async (path) => { await jupyterapp.commands.execute('docmanager:open', {path}); }", path
-    )
-    page.wait_for_function("jupyterapp.shell.currentWidget.context.isReady")
-
-
-def command(page, name):
-    """Does what the menu's entry does, and returns once that has finished."""
-    page.evaluate("async (name) => { await jupyterapp.commands.execute(name); }", name)
-
-
-def cell_with(page, source):
-    editor = page.locator(".jp-InputArea-editor", has_text=source)
-    return notebook(page).locator(".jp-CodeCell").filter(has=editor)
-
-
-def run_cell(page, source):
-    cell = cell_with(page, source)
-    cell.locator(".cm-content").click()
-    command(page, "notebook:run-cell")
-    return cell.locator(".jp-OutputArea")
 
 
 def test_a_learner_runs_a_lesson_moves_a_widget_and_solves_an_exercise(address, page, tmp_path):

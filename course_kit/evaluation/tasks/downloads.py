@@ -1,20 +1,17 @@
 """Public data: fetched once from a pinned address, checked, and cached. None ships with the course."""
 
 import http.client
-import os
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
-
-import platformdirs
 
 from course_lib.host import replaceable
 from course_lib.language import tr, translatable
 from course_lib.llm.settings import read_setting
 from course_lib.storage import write_whole
 
-from ...files import CourseError, checksum
+from ...files import CourseError, cache_folder, checksum
 
 HOME = "https://raw.githubusercontent.com"
 _TIMEOUT = 30  # seconds
@@ -30,11 +27,6 @@ _NO_CERTIFICATES = translatable(
 class PublicFile:
     path: str  # OWNER/REPO/COMMIT/PATH, under HOME or a mirror
     sha256: str
-
-
-def cache_folder() -> Path:
-    folder = os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()
-    return Path(folder) / "agent-course"
 
 
 def cached(file: PublicFile) -> Path:

@@ -1,0 +1,1 @@
+"""A real model on the learner's own computer: fetched once, and served by llama.cpp."""
