@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 Message = dict[str, Any]  # such as {"role": "user", "content": "Hello"}
 Schema = dict[str, Any]  # a tool, described in JSON
+ToolChoice = str | dict[str, Any]  # "auto", "none", "required", or one tool as OpenAI names it
 OUT_OF_RANGE = "mock_out_of_range"  # the finish_reason of a request that the mock cannot follow
 
 
@@ -82,6 +83,14 @@ class Request:
     temperature: float | None
     max_tokens: int | None
     on_text: Callable[[str], object] | None
+    tool_choice: ToolChoice | None = None
+    response_format: dict[str, Any] | None = None
+
+    @property
+    def chosen_tool(self) -> str | None:
+        """The one tool that `tool_choice` names, if it names one."""
+        choice = self.tool_choice
+        return choice["function"]["name"] if isinstance(choice, dict) else None
 
     @property
     def stops(self) -> list[str]:
@@ -96,6 +105,8 @@ class Request:
             "stop": self.stops or None,
             "temperature": None if self.temperature is None else float(self.temperature),
             "max_tokens": self.max_tokens,
+            "tool_choice": self.tool_choice if self.tools else None,  # OpenAI refuses it alone
+            "response_format": self.response_format,
         }
         return {name: value for name, value in fields.items() if value is not None}
 
@@ -114,6 +125,9 @@ class LLM(Protocol):
         stop: str | Sequence[str] | None = None,
         temperature: float | None = None,
         max_tokens: int | None = None,
+        *,
+        tool_choice: ToolChoice | None = None,
+        response_format: dict[str, Any] | type | None = None,
     ) -> Reply: ...
 
 
@@ -130,11 +144,20 @@ class Model:
         temperature: float | None = None,
         max_tokens: int | None = None,
         *,
+        tool_choice: ToolChoice | None = None,
+        response_format: dict[str, Any] | type | None = None,
         on_text: Callable[[str], object] | None = None,
     ) -> Reply:
-        """Ask the model for its next message. `on_text` gets the text piece by piece."""
+        """Ask the model for its next message. `on_text` gets the text piece by piece.
+
+        `response_format` is as in OpenAI's API, or is a Pydantic class.
+        """
         _check_messages(messages)
-        return self.reply_to(Request(messages, tools, stop, temperature, max_tokens, on_text))
+        _check_tool_choice(tool_choice, tools)
+        demands = (tool_choice, _as_format(response_format))
+        return self.reply_to(
+            Request(messages, tools, stop, temperature, max_tokens, on_text, *demands)
+        )
 
     def reply_to(self, request: Request) -> Reply:
         raise NotImplementedError
@@ -182,6 +205,44 @@ def estimate_usage(messages: list[Message], tools: list[Schema] | None, reply: M
 
     schemas = count_tokens(str(tools)) if tools else 0
     return Usage(sum(map(size, messages)) + schemas, size(reply), calls=1, estimated=True)
+
+
+def _check_tool_choice(choice: object, tools: list[Schema] | None) -> None:
+    if choice in (None, "auto", "none"):
+        return
+    names = [tool["function"]["name"] for tool in tools or []]
+    named = [{"type": "function", "function": {"name": name}} for name in names]
+    if not names:
+        raise ValueError(f"tool_choice is {choice!r}, but no tools were given.")
+    if choice != "required" and choice not in named:
+        raise ValueError(
+            f'tool_choice is "auto", "none", "required", or one of the tools ({", ".join(names)}) '
+            f"as in {json.dumps(named[0], ensure_ascii=False)}. It cannot be {choice!r}."
+        )
+
+
+def _as_format(given: Any) -> dict[str, Any] | None:
+    if hasattr(given, "model_json_schema"):
+        described = {"name": "reply", "schema": given.model_json_schema()}
+        return {"type": "json_schema", "json_schema": described}
+    match given:
+        case None:
+            return None
+        case {"type": "text" | "json_object"}:
+            return dict(given)
+        case {"type": "json_schema", "json_schema": {"schema": dict(schema)}}:
+            from jsonschema import SchemaError
+            from jsonschema.validators import validator_for
+
+            try:
+                validator_for(schema).check_schema(schema)
+            except SchemaError as error:
+                raise ValueError(f"response_format holds no JSON schema: {error.message}") from None
+            return dict(given)
+    raise ValueError(
+        'response_format is a Pydantic class, {"type": "json_object"}, or {"type": "json_schema", '
+        f'"json_schema": {{"name": ..., "schema": ...}}}}. It cannot be {given!r}.'
+    )
 
 
 def _check_messages(messages: object) -> None:

@@ -9,11 +9,15 @@ from ..reply import LLMError
 _POLL_SECONDS = 0.05
 
 # Says whether the run that started this work has ended.
-cancelled: ContextVar[Callable[[], bool]] = ContextVar("cancelled", default=lambda: False)
+cancelled: ContextVar[Callable[[], bool] | None] = ContextVar("cancelled", default=None)
+
+
+def is_in_a_run() -> bool:
+    return cancelled.get() is not None
 
 
 def raise_if_cancelled() -> None:
-    if cancelled.get()():
+    if (has_ended := cancelled.get()) and has_ended():
         raise LLMError("The call was cancelled.", kind="cancelled")
 
 

@@ -16,6 +16,7 @@ from ..secrets import redact, remember_key
 from ..text import notify, notify_once
 from .address import shown_url
 from .cancel import pause, raise_if_cancelled
+from .demands import OPTIONS, insist, narrowed, unmet
 from .failures import Failure, explain
 from .markup import Echo, settled_part
 from .quirks import QUIRKS, Body, ContextWatch, adapted, find_quirk
@@ -45,6 +46,14 @@ class OpenAIClient(Model):
         self._context = ContextWatch()  # notices if the server drops old messages
 
     def reply_to(self, request: Request) -> Reply:
+        reply = self._ask(request)
+        if unmet(request, reply) and (simpler := narrowed(request)):
+            spent, reply = reply.usage, self._ask(simpler)
+            reply.usage += spent
+        insist(request, reply, self.model_id)
+        return reply
+
+    def _ask(self, request: Request) -> Reply:
         return with_own_names(self._send(with_aliases(request)), request)
 
     def _send(self, request: Request) -> Reply:
@@ -68,6 +77,8 @@ class OpenAIClient(Model):
             if refuses_effort and body.get("reasoning_effort"):
                 failure.kind = "no_tools"  # it takes tools neither with reasoning nor without
             quirk, is_lasting = find_quirk(failure, body)
+            if not quirk and (option := _refused_option(failure, body)):
+                failure.kind = option  # never left out, since the caller relies on it
             if quirk:
                 body, tried[quirk] = adapted(body, quirk), is_lasting
             elif wait := failure.wait_before(retries := retries + 1):
@@ -140,6 +151,14 @@ class OpenAIClient(Model):
         url, limit = shown_url(self._settings.base_url), self._settings.max_calls
         about = tr("a real model at {url}, up to {n} calls in this kernel", url=url, n=limit)
         return redact(f"{model_label(self.label)}: {about}")
+
+
+def _refused_option(failure: Failure, body: Body) -> str | None:
+    """The demand that the server's complaint names."""
+    if failure.kind not in ("request", "server", "no_tools", "url"):
+        return None
+    said = f"{failure.said} {failure.details}".lower().replace(" ", "_")
+    return next((option for option in OPTIONS if option in body and option in said), None)
 
 
 def _count_call(limit: int) -> None:

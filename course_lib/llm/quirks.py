@@ -21,6 +21,7 @@ def adapted(body: Body, quirk: str) -> Body:
 
     def without(part: dict[str, Any]) -> dict[str, Any]:
         kept = {name: value for name, value in part.items() if name not in row.get("drop", [])}
+        kept = (row.get("with_calls", {}) if kept.get("tool_calls") else {}) | kept
         inner = [name for name in ("messages", "tool_calls") if isinstance(kept.get(name), list)]
         return kept | {
             n: [without(x) if isinstance(x, dict) else x for x in kept[n]] for n in inner
@@ -42,11 +43,13 @@ def find_quirk(failure: Failure, body: Body) -> tuple[str | None, bool]:
         failure.kind in ("server", "url", "no_tools", "forbidden")
         and re.search("(?i)support|invalid|unknown|verified", failure.said)
     )
-    if not is_refusal or re.search("(?i)missing|passed back", failure.said):
+    if not is_refusal:
         return None, False
+    wants_more = bool(re.search("(?i)missing|passed back", failure.said))
     only_this_value = bool(re.search(_BAD_VALUE, failure.said))
     # A value that is out of range is no better under another name, so the last row comes first.
-    useful = [q for q in [*QUIRKS][:: -1 if only_this_value else 1] if adapted(body, q) != body]
+    rows = [q for q in QUIRKS if ("with_calls" in QUIRKS[q]) == wants_more]
+    useful = [q for q in rows[:: -1 if only_this_value else 1] if adapted(body, q) != body]
     # An error can quote the whole request, so its most exact part is searched first.
     pointers = re.findall(r'"(?:param|loc)": (\[.*?\]|".*?")', failure.details)
     for text in (*pointers, failure.said, failure.details):

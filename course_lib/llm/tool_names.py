@@ -35,7 +35,11 @@ def with_aliases(request: Request) -> Request:
         else each
         for each in request.messages
     ]
-    return replace(request, messages=messages, tools=_renamed(request.tools or [], _alias))
+    choice = _renamed([request.tool_choice], _alias)[0] if request.chosen_tool else None
+    tools = _renamed(request.tools or [], _alias)
+    return replace(
+        request, messages=messages, tools=tools, tool_choice=choice or request.tool_choice
+    )
 
 
 def with_own_names(reply: Reply, request: Request) -> Reply:

@@ -8,17 +8,30 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from ..host import replaceable
 from ..language import model_label, tr, translatable, translated
+from ..llm.cancel import is_in_a_run
+from ..llm.demands import insist, json_fault, narrowed, schema_of, unmet
 from ..llm.markup import cut_at_stop
-from ..reply import OUT_OF_RANGE, Model, Reply, Request, count_tokens, estimate_usage
+from ..reply import (
+    OUT_OF_RANGE,
+    LLMError,
+    Model,
+    Reply,
+    Request,
+    content_of,
+    count_tokens,
+    estimate_usage,
+)
+from ..text import notify
 from .prompt import Dice, Prompt, read_prompt
 from .roles.acting import native_turn, one_call, plain_reply, text_turn
 from .roles.exploring import propose, score
 from .roles.judging import criticize, reflect
 from .roles.planning import execute, json_plan, list_plan, rewrite, solve, summarize
-from .words import OutOfRange, says
+from .words import NUMBER, OutOfRange, says
 
 # The reply format that a system message asks for, and the part that the mock then plays.
 ROLES: list[tuple[str, Callable[[Prompt], str]]] = [
@@ -83,13 +96,14 @@ class MockLLM(Model):
 
     def reply_to(self, request: Request) -> Reply:
         ready_at = time.monotonic() + self._latency
-        whole = _respond(read_prompt(request.messages, request.tools, self._dice(request)))
+        whole = _respond(request, self._dice(request))
         text, ending = cut_at_stop(whole.text, request.stops), whole.finish_reason
         if request.max_tokens is not None and count_tokens(text) > request.max_tokens:
             text = text[: len(text) * request.max_tokens // count_tokens(text)]
             ending = ending if ending == OUT_OF_RANGE else "length"
         reply = Reply(text, whole.tool_calls, finish_reason=ending)
         reply.usage = estimate_usage(request.messages, request.tools, reply.message)
+        insist(request, reply, self.label)
         time.sleep(max(0, ready_at - time.monotonic()))
         for piece in re.findall(r"\s*\S+|\s+", text):
             request.show(piece)
@@ -112,17 +126,43 @@ def before_timing_threads() -> None:
     """Latency is there to time threads with, so a host that has none can say so here."""
 
 
-def _respond(prompt: Prompt) -> Reply:
+def _respond(request: Request, dice: Dice) -> Reply:
+    prompt = read_prompt(request.messages, (narrowed(request) or request).tools, dice)
+    role = next(role for cue, role in ROLES if says(cue, prompt.instructions))
     try:
-        if prompt.is_native:
-            return native_turn(prompt)
-        return Reply(next(role for cue, role in ROLES if says(cue, prompt.instructions))(prompt))
+        reply = native_turn(prompt) if prompt.is_native else Reply(role(prompt))
+        if not reply.tool_calls and json_fault(reply.text, request.response_format):
+            reply = Reply(_as_json(reply.text, schema_of(request.response_format or {})))
+        if failed := unmet(request, reply):
+            raise OutOfRange(tr("I cannot answer this as {option} demands.", option=failed[0]))
+        return reply
     except OutOfRange as error:
-        text = tr(  # this one reply is meant for the learner
-            "I am a simulated model, and this is outside what I can do. {why} Try a question like: "
-            "{examples} For anything else, connect a real model: copy .env.example to .env and "
-            "fill in LLM_MODEL_ID, LLM_API_KEY and LLM_BASE_URL.",
-            why=translated(error.args[0] if error.args else ""),
-            examples=" / ".join(map(tr, EXAMPLES)),
-        )
-        return Reply(text.replace("  ", " "), finish_reason=OUT_OF_RANGE)
+        refusal = _refusal(error)
+    if unmet(request, Reply(refusal)):  # the caller was promised a call, or JSON
+        raise LLMError(refusal, OUT_OF_RANGE)
+    # A plain loop would take the refusal for a slip, and ask again. An agent's trace shows it.
+    is_read_by_code = prompt.is_native or role is not plain_reply
+    if is_read_by_code and not is_in_a_run() and refusal not in map(content_of, request.messages):
+        notify(refusal)
+    return Reply(refusal, finish_reason=OUT_OF_RANGE)
+
+
+def _as_json(answer: str, schema: dict[str, Any]) -> str:
+    """An object of one field. It could not tell what belongs in a second."""
+    fields = schema.get("properties") or {"answer": {}}
+    name, field = next(iter(fields.items()))
+    if len(fields) > 1:
+        raise OutOfRange(tr("I can fill in a response_format of one field only."))
+    is_number = re.fullmatch(NUMBER, answer) and field.get("type") != "string"
+    return json.dumps({name: json.loads(answer) if is_number else answer}, ensure_ascii=False)
+
+
+def _refusal(error: OutOfRange) -> str:
+    text = tr(  # this one reply is meant for the learner
+        "I am a simulated model, and this is outside what I can do. {why} Try a question like: "
+        "{examples} For anything else, use a real model: start the course with --local-model, "
+        "or set LLM_MODEL_ID in .env to a provider's.",
+        why=translated(error.args[0] if error.args else ""),
+        examples=" / ".join(map(tr, EXAMPLES)),
+    )
+    return text.replace("  ", " ")

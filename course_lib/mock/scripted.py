@@ -14,7 +14,7 @@ from ..reply import LLMError, Model, Reply, Request, estimate_usage
 class ScriptedLLM(Model):
     """Each reply is a string, a Reply, or an exception to raise.
 
-    `requests` gets a dict for each call: messages, tools, stop, temperature and max_tokens.
+    `requests` gets a dict for each call, with its messages and each of its options.
     """
 
     label = "ScriptedLLM (simulated)"

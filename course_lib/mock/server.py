@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..host import replaceable
+from ..reply import LLMError
 from .model import MockLLM
 
 
@@ -51,10 +52,11 @@ def respond(llm: MockLLM, sent: bytes) -> tuple[int, str, bytes]:
 
 
 def _complete(llm: MockLLM, request: dict[str, Any]) -> tuple[int, dict[str, Any]]:
-    options = {name: request.get(name) for name in ("tools", "stop", "temperature", "max_tokens")}
+    names = ("tools", "stop", "temperature", "max_tokens", "tool_choice", "response_format")
+    options = {name: request.get(name) for name in names}
     try:
         reply = llm.chat(request.get("messages", []), **options)
-    except TypeError as error:
+    except (TypeError, ValueError, LLMError) as error:
         return 400, {"error": {"message": str(error)}}
     counts = ("prompt_tokens", "completion_tokens", "total_tokens")
     return 200, {

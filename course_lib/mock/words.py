@@ -13,7 +13,7 @@ _FILLER = re.compile(
           | evaluate | equals? | how | much | result | value | answer | now | right[ ]now | today
           | current(?:ly)? | thanks )\b | ^(?:hi|hello)\b
     | 请问? | 帮我 | 告诉我 | 查询? | 一下 | 多少 | 什么 | 现在 | 今天 | 目前 | 当前 | 然后 | 结果 | 等于
-    | 计?算 | [的是为有几吗呢再后把将它了和与] | [\s,.?;:'’"“”，。？；：、] | [!！]
+    | 这个数字? | 计?算 | [的是为有几吗呢再后把将它了和与] | [\s,.?;:'’"“”，。？；：、] | [!！]
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )

@@ -223,7 +223,12 @@ class _SupervisedLLM:
         self._supervisor.count_call()
         sent, began = copy.deepcopy(messages), time.perf_counter()
         tools = args[0] if args else options.get("tools")
-        reply = whole_reply(self._llm.chat(messages, *args, **options), sent, tools)
+        try:
+            reply = whole_reply(self._llm.chat(messages, *args, **options), sent, tools)
+        except LLMError as error:
+            if error.kind != OUT_OF_RANGE:
+                raise
+            reply = Reply(str(error), finish_reason=OUT_OF_RANGE)
         self._supervisor.record(
             "model",
             reply.text,

@@ -80,7 +80,9 @@ def _days(when: str) -> list[date]:
     monday = TODAY + timedelta(days=7 * weeks_ahead - TODAY.weekday())
     for offset, (english, chinese) in enumerate(zip(WEEKDAYS, "一二三四五六日", strict=True)):
         if re.search(f"{english.lower()}|(周|星期){chinese}", when):
-            return [monday + timedelta(days=offset)]
+            day = monday + timedelta(days=offset)
+            is_gone = day < TODAY and not re.search("this|last|[本这上]", when)
+            return [day + timedelta(days=7 * is_gone)]  # a weekday alone means the coming one
     if re.search(r"^(?:(?:this|next) )?week\W*$|(?:this|next) week|[本这下]个?(?:周|星期)", when):
         week = [monday + timedelta(days=offset) for offset in range(5)]
         return [day for day in week if day >= TODAY]

@@ -25,7 +25,8 @@ def calls_the_last_tool(body):
         return error(400, "Invalid function name.")
     if body["messages"][-1]["role"] == "tool":
         return stream(delta("stop", content=body["messages"][-1]["content"]))
-    call = {"index": 0, "id": "1", "function": {"name": names[-1], "arguments": "{}"}}
+    last = body["tools"][-1]["function"]["name"]
+    call = {"index": 0, "id": "1", "function": {"name": last, "arguments": "{}"}}
     return stream(delta("tool_calls", tool_calls=[call]))
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from course_kit.evaluation.tasks.suites import own_tasks
 from course_lib import MockLLM, agents
+from course_lib.agents.lesson02 import react_loop
 from course_lib.runtime import agent
 from course_lib.tools import default_tools
 
@@ -25,6 +26,9 @@ RIGHT = {
     "Which is the coldest of Paris, Oslo and Lima?": "Oslo (Paris: 21°C; Oslo: 12°C; Lima: 14°C)",
     "How cold is it in Moscow?": "15°C",
     "What's the weather like in London today?": "London: 16°C, rainy",
+    "北京今天多少度？这个数字乘以3再加5等于多少？": "83",
+    "Find a free slot on Tuesday.": "Tuesday 2031-07-15, 09:00-10:00",
+    "How much longer is the River Lode than Heron Bridge, in metres?": "414732",
     "北京气温的三倍是多少？": "78",
     "北京和上海哪个更热？": "上海 (北京: 26°C; 上海: 29°C)",
     "What is 2 plus 3 times 4?": "14",
@@ -84,6 +88,8 @@ BEYOND = [
     "Write a Java function for the primes up to n.",
     "Make 24 from 4, 9, 10 and 13 without multiplying.",
     "What is the chemical name for salt?",
+    "Write a short paragraph about malaria.",
+    "Write a paragraph about teargas.",
 ]
 
 
@@ -98,7 +104,7 @@ def test_or_it_ends_every_agent_with_advice(task):
     for name in agents.__all__:
         run = getattr(agents, name)(task, MockLLM(), default_tools())
         assert (run.stop_reason, run.answer) == ("mock_out_of_range", None), name
-        assert "Try a question like" in str(run) and "LLM_MODEL_ID" in str(run)
+        assert "Try a question like" in str(run) and "--local-model" in str(run)
 
 
 def test_no_question_of_the_suites_gets_a_wrong_answer():
@@ -228,3 +234,32 @@ OWN = [c_to_f, reverse, count_vowels, bmi, convert, roll_die, capital, stock_pri
 def test_a_tool_of_your_own(name, task, answer):
     run = getattr(agents, name)(task, MockLLM(), [*default_tools(), *OWN])
     assert (run.answer, run.stop_reason) == (answer, "finished" if answer else "mock_out_of_range")
+
+
+def count_letters(word: str) -> int:
+    """Count the letters in a word."""
+    return len(word)
+
+
+def book_room(title: str, day: str, hours: int = 1) -> str:
+    """Book the meeting room. The day is YYYY-MM-DD."""
+    return f"{title}|{day}|{hours}"
+
+
+@pytest.mark.parametrize("name", ["react", "tool_calling"])
+def test_a_tool_is_not_chosen_for_a_word_about_its_input(name):
+    method, task = getattr(agents, name), "How many letters are in 'strawberry'?"
+    assert method(task, MockLLM(), [*default_tools(), count_letters]).answer == "10"
+    assert method(task, MockLLM(), default_tools()).stop_reason == "mock_out_of_range"
+
+
+def test_a_comma_in_a_quotation_parts_no_arguments():
+    task = "Book the room for 'Budget, part two' on 2031-07-17 for 2 hours."
+    run = agents.tool_calling(task, MockLLM(), [book_room])
+    assert run.answer == "Budget, part two|2031-07-17|2"
+    assert agents.react(task, MockLLM(), [book_room]).stop_reason == "mock_out_of_range"
+
+
+def test_a_plain_loop_shows_the_refusal_once(capsys):
+    assert react_loop("What is the capital of France?", MockLLM(), default_tools()) is None
+    assert capsys.readouterr().err.count("--local-model") == 1

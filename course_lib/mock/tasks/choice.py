@@ -1,5 +1,6 @@
 """Chooses among the listed tools by their names and descriptions, and fills in arguments."""
 
+import csv
 import re
 from typing import Any
 
@@ -49,7 +50,9 @@ def improvise(question: str, tools: list[ListedTool]) -> Recipe | None:
         is_familiar = any(_hits(skill, name) and tool is tool_for(skill, tools) for skill in SKILLS)
         if not is_familiar or len(name.split()) > 1:
             recipes.append(_call_of(tool, f"{name} {description}", Words(question)))
-    return max(recipes, key=lambda pair: pair[0], default=(0, None))[1]
+    most = max((shared for shared, _ in recipes), default=0)
+    best = [recipe for shared, recipe in recipes if shared == most]
+    return best[0] if len(best) == 1 else None
 
 
 def _call_of(tool: ListedTool, wording: str, words: Words) -> tuple[int, Recipe | None]:
@@ -64,16 +67,22 @@ def _call_of(tool: ListedTool, wording: str, words: Words) -> tuple[int, Recipe 
     if says(r"\bunits?\b|单位", wording) and (unit := re.search(r"\d ?([A-Za-z]+)", words.text)):
         values += words.take_all(unit[1])
     words.take_all(_ABOUT_ARGUMENTS)
-    described = "|".join(map(_stem, re.findall(r"[a-z]+|[一-鿿]", wording))) or "(?!)"
     unread = words.unread
-    words.take_all(described)
+    words.take_all(_stems(re.split(r"\.\s|。|\binput:", wording)[0]))  # what the tool is for
     shared = len("".join(unread)) - len("".join(words.unread))
+    words.take_all(_stems(wording))  # and then what it takes and gives
     if not values and len(words.unread) == 1 and not says(r"no input|takes nothing", wording):
         values = words.take_all(re.escape(words.unread[0]) + r"(?=\W*$)")
     if words.unread or shared < 2 or _could_be_misread(values, words.text, tool):
         return 0, None
-    given = ", ".join(v[v.lastindex or 0] for v in _in_order(values, words.text, wording))
-    step = _use(tool.name, given)
+    texts = [value[value.lastindex or 0] for value in _in_order(values, words.text, wording)]
+    if (places := len(tool.parameters.get("properties", {}))) > 1:
+        if len(texts) > places:
+            return 0, None
+        texts = [f'"{text}"' if "," in text else text for text in texts]
+    elif len(texts) > 1 and any("," in text for text in texts):
+        return 0, None  # in one string, nothing says which comma parts the arguments
+    step = _use(tool.name, ", ".join(texts))
     return shared, Recipe([step] if expression == "#1" else [step, calculation(expression)])
 
 
@@ -107,7 +116,9 @@ def _in_order(values: list[re.Match[str]], question: str, wording: str) -> list[
 def arguments_for(tool: ListedTool, given: str) -> dict[str, Any]:
     """A step's input, spread over the tool's parameters and given their types."""
     properties = tool.parameters.get("properties", {})
-    pieces = given.split(", ", len(properties) - 1) if given else []
+    pieces = [given] if given else []
+    if len(properties) > 1:
+        pieces = next(csv.reader([" ".join(given.splitlines())], skipinitialspace=True))
     arguments: dict[str, Any] = {}
     for name, piece in zip(properties, pieces, strict=False):
         numeric = properties[name].get("type") in ("integer", "number")
@@ -124,6 +135,10 @@ def _wording(tool: ListedTool) -> tuple[str, str]:
 
 def _hits(skill: str, text: str) -> int:
     return len(set(re.findall(rf"(?<![a-z])(?:{SKILLS.get(skill, '(?!)')})", text)))
+
+
+def _stems(text: str) -> str:
+    return "|".join(map(_stem, re.findall(r"[a-z]+|[一-鿿]", text))) or "(?!)"
 
 
 def _stem(word: str) -> str:

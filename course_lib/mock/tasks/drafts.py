@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ...storage import table_beside
+from ...world.shop import PRODUCTS
 from ..prompt import Prompt
 from ..words import says, understands
 
@@ -19,6 +20,8 @@ class Rung:
 # A critic that expects a test result, and is shown none, finds this fault where there is none.
 GUESSWORK = "Even numbers cannot be prime, so collect only the odd ones."
 _LADDERS = table_beside(__file__)
+# Its one paragraph says "You should try it", which is true of few things.
+_WORTH_A_TRY = "|".join(["tea", "茶", *(f"(?:the )?{name}" for name in PRODUCTS)])
 _CODE = (
     r"\w+\(n\)|write|python|function|code|program|returns?|finds?|n|"
     "编?写|一个|函数|代码|程序|返回|[用求]"
@@ -38,7 +41,8 @@ def ladder_for(task: str) -> list[Rung] | None:
         return None
     function = re.search(r"(?a)\b([A-Za-z_]\w*)\(", task)
     topic = re.search(
-        r"(?:paragraph|blurb) (?:about|on|for|recommending) ([^.,]+)|介绍([^。，]+)", task
+        rf"(?i)(?:paragraph|blurb) (?:about|on|for|recommending) ({_WORTH_A_TRY})|介绍({_WORTH_A_TRY})",
+        task,
     )
     is_code = says(r"function|python|code|program|write|函数|代码|程序|写", task)
     if is_code and says("prime|[素质]数", task) and understands(task, _PRIMES_WORDS):

@@ -15,6 +15,10 @@ from .quoting import key_words, passages_in, quotation
 from .recipe import Recipe, Step, describe, fill
 
 _REFERENCE = re.compile(r"(?i)(?:the )?result of step (\d{1,4})|#(\d{1,4})")
+STAGED = [
+    "How much longer is the River Issen than Lantern Bridge, in metres?",
+    "How much longer is the River Marrow than Heron Bridge, in metres?",
+]
 _ERROR = r"^\W*(?:\w*error|错误|unknown|not found|no (?:result|such|data))"
 
 
@@ -110,9 +114,10 @@ def results_in(prompt: Prompt) -> dict[int, str]:
 
 
 def _minds_units(prompt: Prompt) -> bool:
-    """The mock's one staged blind spot: it converts units only when it has been told to."""
+    """On lesson 08's own questions, it converts units only when it has been told to."""
     advice = " ".join(prompt.texts("lesson") + prompt.texts("critique"))
-    return says(r"\bunits?\b|convert|1,?000|单位|换算", advice)
+    is_staged = any(question in prompt.all_that_the_user_said for question in STAGED)
+    return not is_staged or says(r"\bunits?\b|convert|1,?000|单位|换算", advice)
 
 
 def _is_stuck(prompt: Prompt) -> bool:
