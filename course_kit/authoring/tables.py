@@ -23,6 +23,7 @@ _METHODS = {
     "direct": "A direct answer",
     "chain_of_thought": "Chain of thought",
     "react": "ReAct",
+    "tool_calling": "Native tool calls",
     "plan_prompt": "Plan-and-Solve, in one prompt",
     "plan_and_solve": "Plan-and-Solve, a call for each step",
     "plan_and_execute": "Plan-and-Execute",

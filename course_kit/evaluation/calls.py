@@ -51,11 +51,12 @@ class KeptCalls:
         stop: str | Sequence[str] | None = None,
         temperature: float | None = None,
         max_tokens: int | None = None,
+        **options: Any,
     ) -> Reply:
         if self._over.is_set():
             raise LLMError("The comparison has ended.", "cancelled")
         recording = self._shared if temperature == 0 else self._own
-        return recording.chat(messages, tools, stop, temperature, max_tokens)
+        return recording.chat(messages, tools, stop, temperature, max_tokens, **options)
 
     def remember(self, key: str, measure: Callable[[], Any]) -> Any:
         return self._shared.remember(key, measure)

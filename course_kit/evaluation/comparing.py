@@ -18,7 +18,7 @@ from course_lib.tools import Toolbox
 
 from ..files import CourseError
 from .evidence import recorded_suite, saved_comparison
-from .methods import MAX_CALLS, Method, choose_methods
+from .methods import Method, choose_methods, most_calls
 from .outcomes import RESULTS, Outcome, keep_outcome, read_outcomes
 from .own_code import GivenTools, OwnCode
 from .report import REPORT, SUMMARY, Comparison, write_report
@@ -82,7 +82,9 @@ def compare(
         _keep_if_new(folder, kept, outcome)
 
     if any(work.values()):
-        print(_estimate(work, known, len(pairs), model_label(model)), flush=True)
+        print(
+            _estimate(work, known, len(pairs), model_label(model), most_calls(chosen)), flush=True
+        )
         if confirm and not confirm():
             raise CourseError(tr("Nothing was run."))
     if changed := _changed_methods(runner, kept, found):
@@ -158,6 +160,8 @@ def _suite(name: str | Path, limit: int | None, tools: Toolbox) -> Suite:
                 suites=", ".join(SUITES),
             )
         )
+    if tools and suite.marks_calls:
+        raise CourseError(tr("Each task of {suite} brings its own tools.", suite=suite.name))
     if tools:
         suite = replace(
             suite, tools=tuple(tool.name for tool in tools), toolbox=tools, needs_tools=True
@@ -206,9 +210,11 @@ def _kept_outcomes(folder: Path, model: str) -> dict[tuple[str, str], Outcome]:
     return kept
 
 
-def _estimate(work: dict[str, list[Task]], known: dict[str, Method], runs: int, model: str) -> str:
+def _estimate(
+    work: dict[str, list[Task]], known: dict[str, Method], runs: int, model: str, most: int
+) -> str:
     left = sum(map(len, work.values()))
-    likely = sum(known[method].usual_calls * len(tasks) for method, tasks in work.items())
+    likely = sum(min(most, known[name].usual_calls) * len(tasks) for name, tasks in work.items())
     return tr(
         "{left} of {runs} runs are still to do. They will make about {likely:,} calls to "
         "{model}, and one run can make {most} at most.",
@@ -216,7 +222,7 @@ def _estimate(work: dict[str, list[Task]], known: dict[str, Method], runs: int, 
         runs=runs,
         likely=likely,
         model=model,
-        most=MAX_CALLS,
+        most=most,
     )
 
 

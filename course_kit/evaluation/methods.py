@@ -14,6 +14,7 @@ from course_lib.tools import Toolbox
 from ..files import CourseError
 from .baselines import chain_of_thought, direct, plan_prompt
 from .tasks.answers import run_tests
+from .tasks.bfcl import first_calls
 from .tasks.suites import BASELINES, Suite, Task
 
 MAX_CALLS = 60  # for one method on one task
@@ -81,7 +82,8 @@ METHODS = {
 def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[str, Method]:
     """The baselines, and then these: names from METHODS, or agents of the user's own."""
     chosen = {}
-    for each in [*BASELINES, *(wanted or suite.methods)]:
+    baselines = () if suite.marks_calls else BASELINES  # they make no call
+    for each in [*baselines, *(wanted or suite.methods)]:
         name = each if isinstance(each, str) else str(getattr(each, "__name__", ""))
         if name in METHODS and (isinstance(each, str) or each is METHODS[name].agent):
             chosen[name] = METHODS[name]
@@ -101,6 +103,14 @@ def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[s
             raise CourseError(tr("The name {name} is taken. Give your agent another.", name=name))
         else:
             chosen[name] = Method(each, 5, acts=True)
+        if suite.marks_calls and name in METHODS and name not in suite.methods:
+            raise CourseError(
+                tr(
+                    "{suite} marks native tool calls, and {name} makes none.",
+                    suite=suite.name,
+                    name=name,
+                )
+            )
     return chosen
 
 
@@ -110,7 +120,12 @@ def tools_for(method: Method, suite: Suite) -> Toolbox | None:
 
 def attempt(method: Method, suite: Suite, task: Task, llm: LLM) -> Run:
     tools, options = tools_for(method, suite), method.options(suite, task, llm)
-    return method.agent(task.question, llm, tools, max_calls=MAX_CALLS, **options)
+    given = task.tools or tools
+    return method.agent(task.question, llm, given, max_calls=most_calls(suite), **options)
+
+
+def most_calls(suite: Suite) -> int:
+    return 1 if suite.marks_calls else MAX_CALLS  # what follows the first reply is not marked
 
 
 def sees_gold(method: Method, task: Task) -> bool:
@@ -118,6 +133,8 @@ def sees_gold(method: Method, task: Task) -> bool:
     return method.gets_verdicts and not task.shown_tests
 
 
-def handed_in(run: Run) -> str:
+def handed_in(run: Run, suite: Suite) -> str:
     """The run's answer. Reflection that ends in disagreement still has its best draft."""
+    if suite.marks_calls:
+        return first_calls(run)
     return run.answer or (run.method == "reflection" and run.best) or ""

@@ -41,7 +41,7 @@ class Runner:
     def outcome(self, method: str, task: Task) -> Outcome:
         try:
             run = self.run(method, task)
-            answer = handed_in(run)
+            answer = handed_in(run, self.suite)
             status = "right" if answer and task.is_right(answer) else "wrong"
         except LLMError as error:
             if error.kind not in (*_PASSING, *_OF_ONE_TASK):

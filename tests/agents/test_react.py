@@ -89,7 +89,7 @@ def test_native_calls_are_each_answered_by_id_even_when_bad():
     ]
     llm = ScriptedLLM([Reply("", calls), "Done."])
     assert tool_calling("Go on.", llm, default_tools()).answer == "Done."
-    results = {m["tool_call_id"]: m["content"] for m in llm.requests[1]["messages"][3:]}
+    results = {m["tool_call_id"]: m["content"] for m in llm.requests[1]["messages"][-len(calls) :]}
     assert results["a"] == "Oslo: 12°C, windy"
     assert results["b"].startswith("Error: Bad arguments")
     assert results["c"] == "Error: The arguments are not JSON."

@@ -45,10 +45,10 @@ def test_with_no_evaluator_a_critic_judges():
 def test_a_lesson_outlives_the_run_and_serves_its_own_kind_only(tmp_path):
     memory = tmp_path / "new folder" / "memory.jsonl"
     solve(MockLLM(), memory=memory, kind="lengths")
-    other = ("How much longer is the River Lode than Heron Bridge, in metres?", "414732")
+    other = ("How much longer is the River Marrow than Heron Bridge, in metres?", "172732")
     assert (
         solve(MockLLM(), *other, memory=str(memory), kind="lengths", max_trials=1).answer
-        == "414732"
+        == "172732"
     )
     assert solve(MockLLM(), *other, memory=memory, kind="poems", max_trials=1).answer is None
 

@@ -7,10 +7,12 @@ import nbformat
 import pytest
 from answers import ROOT
 
+from course_kit.evaluation import compare
 from course_kit.evaluation.tasks import sources
 from course_kit.evaluation.tasks.answers import as_number
 from course_kit.evaluation.tasks.downloads import fetch
 from course_kit.evaluation.tasks.suites import SUITES
+from course_lib import Reply, ScriptedLLM, ToolCall
 from course_lib.runtime import parallel_map
 from course_lib.tools import run_python
 
@@ -93,3 +95,32 @@ def test_most_canonical_solutions_pass_in_the_interpreter(monkeypatch):
     monkeypatch.setenv("COURSE_SANDBOX", "interpreter")
     passed = [passes(p["prompt"] + p["canonical_solution"], p) for p in problems()]
     assert sum(passed) >= 162
+
+
+def test_bfcl_accepts_every_published_call_and_no_other():
+    def example(wanted):
+        if isinstance(wanted, dict):
+            return {name: example(values[0]) for name, values in wanted.items() if values[0] != ""}
+        return list(map(example, wanted)) if isinstance(wanted, list) else wanted
+
+    answers = [
+        json.loads(line)["ground_truth"][0] for line in fetch(sources.BFCL_CALLS).splitlines()
+    ]
+    tasks = SUITES["bfcl"]().tasks
+    assert len(tasks) == 200
+    for task, answer in zip(tasks, answers, strict=True):
+        ((name, wanted),) = answer.items()
+        right = example(wanted)
+        assert name in task.tools and task.is_right(json.dumps([{name: right}]))
+        wrong = [[{"other": right}], [{name: right}] * 2, [{name: right | {"extra": 1}}]]
+        wrong += [[{name: right | {argument: "zzz"}}] for argument in right]
+        wrong += [[{name: {}}]] * any("" not in values for values in wanted.values())
+        assert not any(task.is_right(json.dumps(calls)) for calls in wrong)
+
+
+def test_bfcl_marks_the_first_reply_of_each_task():
+    sides = {"side1": 5, "side2": 4, "side3": 3.0}
+    call = Reply(tool_calls=[ToolCall("a", "triangle_properties.get", sides)])
+    result = compare("bfcl", llm=ScriptedLLM([call, "I cannot say."]), limit=2, jobs=1)
+    marks = [(each.method, each.status, each.calls) for each in result.outcomes]
+    assert marks == [("tool_calling", "right", 1), ("tool_calling", "wrong", 1)]

@@ -33,7 +33,7 @@ def test_each_result_is_what_its_trace_earns_and_what_its_calls_replay_to(suite)
         assert (run.stop_reason, run.usage.total_tokens) == (outcome.stop_reason, outcome.tokens)
         if outcome.method not in saved.older:
             assert replayer.replayed(outcome.method, tasks[outcome.task]) == outcome
-        elif answer := handed_in(run):
+        elif answer := handed_in(run, saved.suite):
             assert tasks[outcome.task].is_right(answer) == (outcome.status == "right")
     assert not list(Path().iterdir())
 

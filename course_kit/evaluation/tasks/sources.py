@@ -6,6 +6,10 @@ _URL_NLP = "google-research/url-nlp/452a21ad3dae5668c06ceeac21ff073e1e40f9be"
 _REFLEXION = "noahshinn/reflexion/218cf0ef1df84b05ce379dd4a8e47f17766733a0"
 _GSM8K = "openai/grade-school-math/3101c7d5072418e28b9008a6636bde82a006892c"
 _HUMANEVAL = "openai/human-eval/6d43fb980f9fee3c892a914eda09951f772ad10d"
+_BFCL = (
+    "ShishirPatil/gorilla/6ea57973c7a6097fd7c5915698c54c17c5b1b6c8/"
+    "berkeley-function-call-leaderboard/bfcl_eval/data"
+)
 _TREE = "princeton-nlp/tree-of-thought-llm/ab400345c5ea39d28ea6d7d3be0e417b11113c87"
 
 MGSM_CHINESE = PublicFile(
@@ -32,6 +36,14 @@ GSM8K = PublicFile(
 HUMANEVAL = PublicFile(
     f"{_HUMANEVAL}/data/HumanEval.jsonl.gz",
     "b796127e635a67f93fb35c04f4cb03cf06f38c8072ee7cee8833d7bee06979ef",
+)
+BFCL_REQUESTS = PublicFile(
+    f"{_BFCL}/BFCL_v4_multiple.json",
+    "aef168155ebd74b7ac2401198b201343bc7d16d7a3d7e0d4e6d8ee82c6969b2a",
+)
+BFCL_CALLS = PublicFile(
+    f"{_BFCL}/possible_answer/BFCL_v4_multiple.json",
+    "244e00ce9395df948bcafc7bee64e8f9c87ef70887587d83cae45b13699f3047",
 )
 GAME24_CHAIN_LOG = PublicFile(
     f"{_TREE}/logs/game24/gpt-4_0.7_naive_cot_sample_100_start900_end1000.json",

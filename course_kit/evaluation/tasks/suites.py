@@ -1,4 +1,4 @@
-"""The task suites: the course's own, which need no download, and three public ones."""
+"""The task suites: the course's own, which need no download, and some public ones."""
 
 import gzip
 import json
@@ -14,7 +14,7 @@ from course_lib.language import tr
 from course_lib.tools import Toolbox, default_tools
 from course_lib.world import ferries, game24
 
-from . import sources
+from . import bfcl, sources
 from .answers import makes_24, matches, run_tests
 from .downloads import fetch
 
@@ -28,6 +28,7 @@ class Task:
     is_right: Callable[[str], bool]  # knows the gold answer, or the hidden tests
     shown_tests: str = ""  # the question's own examples as Python, which any method may run
     expected: str = ""  # for the report: the gold answer, or what a right answer must do
+    tools: Toolbox | None = field(default=None, compare=False)  # if it brings its own
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Suite:
     tools: tuple[str, ...] = ()  # by name, from `toolbox`
     needs_tools: bool = False  # if not, only react and tool_calling are given them
     is_code: bool = False
+    marks_calls: bool = False  # the calls that a method makes, and not its answer
     toolbox: Toolbox = field(default_factory=default_tools, compare=False)
 
 
@@ -154,6 +156,16 @@ def humaneval() -> Suite:
     return Suite("humaneval", tasks, (*BASELINES, *_REVISING), is_code=True)
 
 
+def function_calls() -> Suite:
+    tasks = [
+        Task(
+            f"bfcl-{n:02}", question, partial(bfcl.is_accepted, accepted=call), "", str(call), tools
+        )
+        for n, (question, tools, call) in enumerate(bfcl.requests(), 1)
+    ]
+    return Suite("bfcl", tasks, ("tool_calling",), marks_calls=True)
+
+
 SUITES: dict[str, Callable[[], Suite]] = {
     "words": words,
     "hops": hops,
@@ -163,4 +175,5 @@ SUITES: dict[str, Callable[[], Suite]] = {
     "gsm8k": gsm8k,
     "mgsm-zh": mgsm_chinese,
     "humaneval": humaneval,
+    "bfcl": function_calls,
 }
