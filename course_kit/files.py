@@ -39,9 +39,9 @@ def cache_folder() -> Path:
     return Path(folder) / "agent-course"
 
 
-def file_name(text: str) -> str:
+def file_name(text: str, longest: int = 60) -> str:
     """One that every system allows."""
-    name = re.sub(r'[<>:"/\\|?*\0-\x1f]', "_", text)[:60].strip(" .") or "student"
+    name = re.sub(r'[<>:"/\\|?*\0-\x1f]', "_", text)[:longest].strip(" .") or "student"
     return f"_{name}" if _RESERVED_ON_WINDOWS.fullmatch(name) else name
 
 

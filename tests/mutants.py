@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 
 SWAPS = {
     **{ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt},
@@ -13,7 +14,7 @@ OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 SKIPPABLE = (ast.Expr, ast.AugAssign, ast.Raise, ast.Break, ast.Continue)
 
 
-def changes(node):
+def changes(node, prompts):
     """What could stand in the node's place."""
 
     def having(**fields):
@@ -31,6 +32,8 @@ def changes(node):
         yield ast.Constant(not node.value if isinstance(node.value, bool) else node.value + 1)
     if isinstance(node, ast.Name) and node.id in OPPOSITES:
         yield having(id=OPPOSITES[node.id])
+    if isinstance(node, ast.Name) and node.id.endswith("_PROMPT"):
+        yield from (having(id=other) for other in sorted(prompts - {node.id}))
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         yield node.func.value  # such as text, for text.lower()
     if isinstance(node, ast.If | ast.IfExp):
@@ -43,8 +46,9 @@ def mutants(source):
     """Each mutant's source, by the first line that it changes."""
     tree = ast.parse(source)
     original, found = ast.unparse(tree).splitlines(), {}
+    prompts = set(re.findall(r"\w+_PROMPT", source))
     for node in ast.walk(tree):
-        for change in changes(node):
+        for change in changes(node, prompts):
             text = ast.unparse(ast.fix_missing_locations(copy.deepcopy(tree, {id(node): change})))
             pairs = zip(original, text.splitlines(), strict=False)
             if differing := [(old.strip(), new.strip()) for old, new in pairs if old != new]:

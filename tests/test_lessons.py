@@ -7,7 +7,11 @@ import sys
 import nbformat
 import pytest
 from answers import ROOT
+from fake_provider import closed_port
 
+from course_lib import ScriptedLLM
+from course_lib.agents.lesson12 import search_once, with_source
+from course_lib.tools import folder_tools
 from course_lib.views.panel import STAND_IN
 
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -55,7 +59,7 @@ def test_its_links_lead_somewhere(path):
 
 def shown_by(lesson, source):
     """The saved text of the cell that holds `source`."""
-    (path,) = (path for path in LESSONS if path.name.startswith(lesson))
+    (path,) = (path for path in LESSONS if path.name.startswith(f"{lesson}_"))
     (cell,) = (cell for cell in cells(path, "code") if source in cell.source)
     return "\n".join(o.get("text") or o.data["text/plain"] for o in cell.outputs)
 
@@ -72,3 +76,50 @@ def test_lesson_12s_program_holds_a_conversation():
     command = [sys.executable, folder / "ask.py", folder / "notes"]
     said = subprocess.run(command, input=typed, capture_output=True, text=True).stdout
     assert "Friday. (source: home/bins.txt)" in said and "Sons. (source: home/boiler.md)" in said
+
+
+@each_lesson
+def test_it_ends_at_its_summary(path):
+    after_it = prose(path).partition("\n## Summary")[2]
+    assert "\n## " not in after_it
+
+
+def test_lesson_12s_program_explains_a_miss_and_a_closed_port(monkeypatch):
+    folder = ROOT / "notebooks" / "my_agent"
+    command = [sys.executable, folder / "ask.py", folder / "notes"]
+    done = subprocess.run(command, input="Why is it so?\n", capture_output=True, text=True)
+    assert "--local-model" in done.stdout and (done.returncode, done.stderr) == (0, "")
+    monkeypatch.delenv("COURSE_FORCE_MOCK")
+    monkeypatch.setenv("LLM_MODEL_ID", "any")
+    monkeypatch.setenv("LLM_BASE_URL", f"http://127.0.0.1:{closed_port()}/v1")
+    done = subprocess.run(command, input="Who fitted it?\n", capture_output=True, text=True)
+    assert done.stderr.startswith("Cannot connect") and done.returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        ("Answer: 80 (source: app.md)", "80 (source: app.md)"),
+        ("Answer: 80 (source: settings.yaml)", "80 (source: none)"),
+        ("Answer: The passages do not say the port.", "The passages do not say the port. (source: none)"),
+        ("Answer: Not found.", "No answer. The passages that were found do not hold the answer."),
+    ],
+)  # fmt: skip
+def test_lesson_12_gives_only_a_source_that_the_model_named_and_was_shown(tmp_path, reply, shown):
+    note = "Config File: settings.yaml\nFile: settings.yaml\nThe port is 80."
+    (tmp_path / "app.md").write_text(note, encoding="utf-8")
+    assert (
+        with_source(search_once("Which port?", ScriptedLLM([reply]), folder_tools(tmp_path)))
+        == shown
+    )
+
+
+def test_lesson_12_keeps_earlier_questions_out_of_the_search():
+    tools, llm = (
+        folder_tools(ROOT / "notebooks/my_agent/notes"),
+        ScriptedLLM(["Hartwell", "Friday"]),
+    )
+    first = search_once("Who fitted the boiler?", llm, tools)
+    second = search_once("When is recycling collected?", llm, tools, history=[first])
+    assert second.of_kind("tool")[0].data["input"] == "When is recycling collected?"
+    assert llm.requests[1]["messages"][-2]["content"] == "Answer: Hartwell"

@@ -154,7 +154,7 @@ def test_a_widget_and_its_stand_in():
 
 
 def test_the_terminal_table_lines_up(tmp_path, capsys):
-    run_comparison("game24", "", None, "", tmp_path / "out", 1, True, False, True)
+    run_comparison("routes", "", None, "", tmp_path / "out", 1, True, False, True)
     table = capsys.readouterr().out.split("\n\n")[1].splitlines()
     assert table[0].startswith("方法") and len(table) > 2
     assert len(set(map(wcwidth.wcswidth, table))) == 1

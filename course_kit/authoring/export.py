@@ -30,7 +30,9 @@ def exported_modules(root: Path) -> dict[Path, str]:
     homes: dict[str, str] = {}
     agents: dict[str, list[str]] = {}
     for path in sorted((root / "notebooks").glob("[0-9][0-9]_*.ipynb")):
-        cells = [cell for cell in read_notebook(path).cells if cell.cell_type == "code"]
+        # The library has the finished agent, which a lesson's second notebook may complete.
+        books = [path, *path.parent.glob(f"{path.name[:2]}b_*.ipynb")]
+        cells = [c for book in books for c in read_notebook(book).cells if c.cell_type == "code"]
         tagged = [cell.source for cell in cells if "export" in cell.metadata.get("tags", [])]
         if not tagged:
             continue
@@ -46,7 +48,7 @@ def exported_modules(root: Path) -> dict[Path, str]:
                 agents.setdefault(module, []).append(name)
         imports = _imports(_free_names(body), [cell.source for cell in cells], path)
         header = (
-            f'"""Generated from notebooks/{path.name} by `agent-course build`.\n\n'
+            f'"""Generated from notebooks/{path.name[:2]}*.ipynb by `agent-course build`.\n\n'
             'The lesson explains this code, and is the place to change it.\n"""'
         )
         gap = "\n\n\n" if body.startswith(("def ", "class ", "@")) else "\n\n"

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ..evaluation import Comparison, recorded_comparison
+from ..evaluation import Comparison, recorded_comparison, sign_test
 
 _PLACE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end of table -->)", re.DOTALL)
 _SUITES = {
@@ -18,7 +18,18 @@ _SUITES = {
     "functions-3b": "Small functions",
     "routes-3b": "Ferry routes",
 }
-_PAIRED = ("hops-3b", "words", "hops", "functions")
+# The suite, the method and its control.
+_PAIRED = [
+    ("words-3b", "plan_and_solve", "chain_of_thought"),
+    ("hops-3b", "tool_calling", "react"),
+    ("hops-3b", "plan_and_solve", "react"),
+    ("hops-3b", "plan_and_execute", "react"),
+    ("hops-3b", "reflexion", "retries"),
+    ("hops-3b", "combined", "plan_and_execute"),
+    ("functions-3b", "reflection", "direct"),
+    ("routes-3b", "tree_of_thoughts", "chain_of_thought"),
+    ("routes-3b", "judged_tree", "chain_of_thought"),
+]
 _METHODS = {
     "direct": "A direct answer",
     "chain_of_thought": "Chain of thought",
@@ -47,8 +58,8 @@ def pages_with_tables(root: Path) -> dict[Path, str]:
 
 
 def _table(name: str, read: Callable[[str], Comparison]) -> str:
-    """NAME is a suite, "headline", or "paired" for Reflexion against plain retries."""
-    suites = {"headline": tuple(_SUITES), "paired": _PAIRED}.get(name, (name,))
+    """NAME is a suite, "headline", or "paired" for each method against its control."""
+    suites = tuple(_SUITES) if name in ("headline", "paired") else (name,)
     shown = {suite: read(suite) for suite in suites}
     if name == "headline":
         rows = [
@@ -56,7 +67,7 @@ def _table(name: str, read: Callable[[str], Comparison]) -> str:
             for method, title in _METHODS.items()
         ]
     elif name == "paired":
-        rows = [_paired(shown, "reflexion", "retries"), _paired(shown, "retries", "reflexion")]
+        rows = [_paired(shown[suite], *pair) for suite, *pair in _PAIRED]
     else:
         rows = shown[name].rows()
     return f"{_markdown(rows)}\n\n{' '.join(_dating(list(shown.values())))}"
@@ -79,13 +90,10 @@ def _score(comparison: Comparison, method: str) -> str:
     return f"{summary.right}{comparison.signs(method)} ({summary.tokens:,.0f})"
 
 
-def _paired(shown: Mapping[str, Comparison], one: str, other: str) -> dict[str, str]:
-    def solved(comparison: Comparison, method: str) -> set[str]:
-        return {each.task for each in comparison.of(method) if each.status == "right"}
-
-    counts = {suite: len(solved(c, one) - solved(c, other)) for suite, c in shown.items()}
-    cells = {suite: str(count) for suite, count in counts.items()}
-    return {"Solved only by": one, **cells}
+def _paired(comparison: Comparison, method: str, control: str) -> dict[str, str]:
+    split = comparison.solved_only_by(method, control), comparison.solved_only_by(control, method)
+    names = {"Suite": comparison.suite.name, "Method": method, "Control": control}
+    return names | {"Wins": str(split[0]), "Losses": str(split[1]), "p": f"{sign_test(*split):.2g}"}
 
 
 def _markdown(rows: Sequence[Mapping[str, str]]) -> str:

@@ -106,6 +106,10 @@ def check_other_format(loop: Answer) -> None:
             "Your prompt never shows `Final Answer:`, so a real model could not know how to end."
         )
         fail(cause)
+    verse = "Roses are red,\nand Oslo is cold."
+    got = attempt(loop, "Go on.", Script([f"Thought: Done.\nFinal Answer: {verse}"]), _echo([]), 1)
+    if got != verse:
+        fail(tr("An answer may run over several lines. Return all of it."), "", verse, got)
     lost = Script(["Hmm.", "Final Answer: 7"])
     attempt(
         loop, "Go on.", lost, _echo([]), 2, crash=tr("The reply was just 'Hmm.', with no action.")

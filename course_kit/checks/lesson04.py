@@ -107,6 +107,10 @@ def check_weekday(make_date_tool: Answer) -> None:
                     str(day),
                     got,
                 )
+            if re.search(rf"(?i)(?:^|[.;(] ?)(?:today is|today:|今天是)\D{{0,12}}{day}", got) or (
+                ahead < 7 and re.search(rf"(?i){name}(?: is|:)? {today}", got)
+            ):
+                fail(tr("The two dates have changed places."), given, got=got)
             if _dates_in(got) - {str(today), str(day)}:
                 cause = tr("It gives other dates too, so a model would have to guess.")
                 fail(cause, given, got=got)

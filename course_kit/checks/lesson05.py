@@ -36,6 +36,8 @@ def check_method(my_plan_and_solve: Answer) -> None:
         )
         llm.must_make(size + 2, calls)
         llm.must_hold(0, tr("the planner is not told the task."), task)
+        for call, prompt in enumerate(["PLAN_PROMPT", *["STEP_PROMPT"] * size, "ANSWER_PROMPT"]):
+            llm.must_play(call, prompt)
         for n, step in enumerate(steps, 1):
             llm.must_hold(n, tr("a step is not told the whole task."), task)
             llm.must_hold(

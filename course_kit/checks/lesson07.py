@@ -39,9 +39,16 @@ def check_method(my_reflection: Answer) -> None:
             else tr("It went on after the last round.")
         )
         got = attempt(my_reflection, task, llm, most, runaway=late)
+        if rewrites and len(llm.requests) == 2:
+            cause = tr(
+                "It stopped at a critique that only mentions approval. Looking for a word is not "
+                "enough: read the verdict, as `is_satisfied` does."
+            )
+            fail(cause, critiques[0])
         llm.must_make(len(replies), calls)
         for call in range(len(replies)):
             llm.must_hold(call, tr("every role needs the task."), task)
+            llm.must_play(call, "CRITIC_PROMPT" if call % 2 else "WRITER_PROMPT")
             n = (call - 1) // 2
             if call % 2:
                 llm.must_hold(call, tr("the critic is not shown the latest draft."), drafts[n])
@@ -61,11 +68,12 @@ def check_method(my_reflection: Answer) -> None:
 
 
 def check_verdict(approves: Answer) -> None:
+    only_mentioned = tr("The verdict here is REVISE. Are you looking for APPROVE anywhere in it?")
     for rng in seeded(4):
         remark = f"I looked at the {rng.choice(WORDS)} function."
         for critique, verdict, cause in [
             (f"{remark}\nVERDICT: APPROVE", True, tr("This ends with a plain approval.")),
-            (f"{remark} I cannot APPROVE.\nVERDICT: REVISE", False, tr("The verdict here is REVISE.")),
+            (f"{remark} I cannot APPROVE.\nVERDICT: REVISE", False, only_mentioned),
             (f"VERDICT: APPROVE\n{remark} Wait, no.", False, tr("Only the last line counts.")),
             (f"{remark}\nVERDICT: APPROVE once it is mended", False, tr("The line must say no more.")),
             (f"{remark}\nI will not write VERDICT: APPROVE", False, tr("The line must say no more.")),

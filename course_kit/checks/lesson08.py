@@ -34,6 +34,7 @@ def check_method(my_reflexion: Answer) -> None:
         llm.must_make(len(replies), calls)
         for call in range(len(replies)):
             llm.must_hold(call, tr("every call needs the task."), task)
+            llm.must_play(call, "REFLECT_PROMPT" if call % 2 else "WRITER_PROMPT")
             n = call // 2
             if call % 2:
                 cause = tr("a reflection needs the failed answer and its feedback.")

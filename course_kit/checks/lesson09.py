@@ -42,6 +42,9 @@ class _Thinker:
         if "Next: idea" in text or "Let me think" in text:
             cause = tr("A thought is what follows `Next:`. Other lines are not thoughts.")
             fail(cause, got=end_of(text))
+        if "{branch}" in text:
+            cause = tr("The prompt still says {field}. Fill it in with `format`.", field="{branch}")
+            fail(cause, got=text[:300])
         role = "judge" if "Score:" in with_english_labels(text) else "extend"
         if (role, latest) in self.asked:
             twice = {
@@ -86,6 +89,8 @@ def check_method(my_tree: Answer) -> None:
         wanted = _path_to(beam[0]) if beam else None
         if got and not isinstance(got[0], str):
             fail(tr("Return one state, and not the list of them."), given, wanted, got)
+        if depth == 1 and got and got[0].strip() == min(scores, key=scores.__getitem__):
+            fail(tr("That is the worst state. Is it sorting the wrong way?"), given, wanted, got)
         if (got and tuple(map(str.strip, got))) != wanted:
             cause = tr("Return the best state of the last beam, or None if it is empty.")
             fail(cause, given, wanted, got)

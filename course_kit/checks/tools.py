@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 import course_lib
 from course_lib import LLMError, Reply, ScriptedLLM
 from course_lib.language import tr, translatable
-from course_lib.reply import content_of
+from course_lib.reply import Message, Request, content_of
 from course_lib.runtime import clip
 from course_lib.tools import Tool, ToolError
 
@@ -53,6 +53,10 @@ class Script(ScriptedLLM):
     def __init__(self, replies: Iterable[str | Reply | BaseException]) -> None:
         super().__init__([*replies, Runaway()])
 
+    def reply_to(self, request: Request) -> Reply:
+        _refuse_loose_results(request.messages)
+        return super().reply_to(request)
+
     def sent(self, call: int) -> str:
         """All the text of one request."""
         return "\n".join(content_of(message) for message in self.requests[call]["messages"])
@@ -63,6 +67,9 @@ class Script(ScriptedLLM):
             if text not in self.sent(call):
                 said = tr("Call {n}: {cause}", n=call + 1, cause=cause)
                 fail(said, "", text, end_of(self.sent(call)))
+
+    def must_play(self, call: int, prompt: str) -> None:
+        check_role(self.sent(call), prompt)
 
     def must_make(self, calls: int, cause: str) -> None:
         if len(self.requests) != calls:
@@ -80,15 +87,43 @@ class Limited:
         self._llm, self._limit = llm, limit
         self.replies: list[str] = []
 
-    def chat(self, *args: Any, **options: Any) -> Any:
+    def chat(self, messages: list[Message], *args: Any, **options: Any) -> Any:
         if len(self.replies) >= self._limit:
             raise Runaway
-        reply = self._llm.chat(*args, **options)
+        reply = self._llm.chat(messages, *args, **options)
+        _refuse_loose_results(messages)
         self.replies.append(reply.text)
         return reply
 
     def __repr__(self) -> str:
         return "llm"
+
+
+def _refuse_loose_results(messages: list[Message]) -> None:
+    if any(each["role"] == "tool" and "tool_call_id" not in each for each in messages):
+        fail(
+            tr(
+                'A message has the role "tool", which is only for the result of a native tool call. '
+                'A real server would refuse it. Send an observation with the role "user".'
+            )
+        )
+
+
+def check_role(request: str, prompt: str) -> None:
+    """`prompt` names the lesson's prompt for this call. One of the learner's own will do too."""
+    from course_lib.agents import plan_solve, reflection_rounds, reflexion_trials, tree_search
+
+    used = [
+        name
+        for module in (plan_solve, reflection_rounds, reflexion_trials, tree_search)
+        for name, text in vars(module).items()
+        if name.endswith("_PROMPT") and text.partition("{")[0] in request
+    ]
+    if used and used != [prompt]:
+        cause = tr(
+            "A call has another role's prompt, so a model would do that role's job.",
+        )
+        fail(cause, "", prompt, next(name for name in used if name != prompt))
 
 
 def unreliable(tool: Tool, failures: int, uses: Counter[tuple[str, str]]) -> Tool:
@@ -208,6 +243,8 @@ def attempt(
 
 def _raised(error: BaseException, cause: str) -> str:
     kind = tr("an LLMError") if isinstance(error, LLMError) else type(error).__name__
+    if isinstance(error, NameError):
+        cause = tr("If that name is in the set-up cell, run that cell first, and then this one.")
     fields = {"kind": kind, "error": _clipped(str(error), 200), "cause": cause}
     if line := line_at_fault(error):
         return tr("It raised {kind} at `{line}`: {error}. {cause}", line=line, **fields)

@@ -1,10 +1,12 @@
 """What an agent has to beat: one call for the answer alone, and one call that thinks first."""
 
+from collections.abc import Callable
+
 from course_lib.agents.lesson02 import turns
 from course_lib.agents.plan_solve import HALL, ONE_EXAMPLE, ONE_PROMPT, ask
 from course_lib.agents.reflection_rounds import write
 from course_lib.llm import LLM
-from course_lib.runtime import agent
+from course_lib.runtime import Stop, agent
 from course_lib.tools import Toolbox
 
 DIRECT_PROMPT = "Answer the question. Reply with `Answer:` and the answer alone, with no working."
@@ -40,6 +42,18 @@ def chain_of_thought(task: str, llm: LLM, tools: Toolbox, is_code: bool = False)
     if is_code:
         return ask(llm, CODE_CHAIN_PROMPT, f"Question: {task}".strip(), CODE_CHAIN_EXAMPLE)
     return ask(llm, CHAIN_PROMPT, f"Question: {task}".strip(), CHAIN_EXAMPLE)
+
+
+@agent
+def checked_chains(
+    task: str, llm: LLM, tools: Toolbox, check: Callable[[str], bool], chains: int = 7
+) -> str:
+    """The tree's control: chains of thought until one passes the check. Seven cost about a tree."""
+    for n in range(chains):
+        chain = ask(llm, CHAIN_PROMPT, f"Question: {task}", CHAIN_EXAMPLE, 0.7 if n else 0)
+        if check(chain):
+            return chain
+    raise Stop("max_trials", "No answer was accepted, and the limit on trials is {n}.", n=chains)
 
 
 @agent

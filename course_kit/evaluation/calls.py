@@ -18,7 +18,7 @@ from course_lib.tools.toolbox import MAY_STILL_HAPPEN
 
 from .traces import read_trace
 
-_ANY_METHOD = "any"
+ANY_METHOD = "any"
 
 
 def calls_file(folder: Path, task_id: str) -> Path:
@@ -40,7 +40,7 @@ class KeptCalls:
         self._folder, self._task = folder, task_id
         self._made: Counter[str] = Counter()
         path = calls_file(folder, task_id)
-        self._shared = Recording(path, task_id, _ANY_METHOD, live)
+        self._shared = Recording(path, task_id, ANY_METHOD, live)
         self._own = Recording(path, task_id, method, live)
         self.label = (self._own if self._shared.model_id == NO_MODEL else self._shared).label
 

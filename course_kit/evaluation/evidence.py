@@ -11,12 +11,13 @@ from datetime import date
 from operator import itemgetter
 from pathlib import Path
 
-from course_lib import Run
+from course_lib import Recording, Run
 from course_lib.language import tr
 from course_lib.llm import LLM
 from course_lib.storage import user_path, write_whole
 
 from ..files import CourseError
+from .calls import ANY_METHOD, calls_file
 from .methods import METHODS
 from .outcomes import RESULTS, keep_outcome, read_outcomes
 from .report import Comparison
@@ -25,32 +26,36 @@ from .tasks.suites import SUITES, Suite
 from .traces import keep_trace_if_new, read_trace, read_traces
 
 SHIPPED = Path(__file__).parent / "recorded"
-# How many tasks each has. Its name is that of its suite, with a suffix for any second model.
-RECORDED = {
-    **dict.fromkeys(["words-3b", "hops-3b", "functions-3b", "routes-3b"], 20),
-    **{"words": 20, "hops": 20, "functions": 20, "game24": 5},
-}
+# How many tasks each has. Its name is that of its suite, and then of its model.
+RECORDED = dict.fromkeys(["words-3b", "hops-3b", "functions-3b", "routes-3b"], 20)
 
 
-def recorded_suite(name: object) -> Suite:
-    if not isinstance(name, str) or name not in RECORDED:
+def _folder(name: object) -> Path:
+    """A shipped comparison's. Its model may be left out of the name."""
+    found = next((each for each in RECORDED if name in (each, each.partition("-")[0])), None)
+    if not found:
         raise CourseError(
             tr(
                 "There are recordings of {names}, and none of {name}. Anything else needs a "
                 "model: docs/providers.md says how to connect one.",
-                names=", ".join(RECORDED),
+                names=", ".join(each.partition("-")[0] for each in RECORDED),
                 name=name,
             )
         )
-    suite, held = SUITES[name.partition("-")[0]](), {m for m, _ in read_outcomes(SHIPPED / name)}
+    return SHIPPED / found
+
+
+def recorded_suite(name: object) -> Suite:
+    folder = _folder(name)
+    suite, held = SUITES[folder.name.partition("-")[0]](), {m for m, _ in read_outcomes(folder)}
     methods = tuple(method for method in METHODS if method in held)
-    return replace(suite, tasks=suite.tasks[: RECORDED[name]], methods=methods)
+    return replace(suite, tasks=suite.tasks[: RECORDED[folder.name]], methods=methods)
 
 
 def saved_comparison(name: object, methods: Sequence[str] | None, limit: int | None) -> Comparison:
     """Some of a shipped comparison, or with None and None all of it."""
-    whole = recorded_suite(name)
-    suite, kept = replace(whole, tasks=whole.tasks[:limit]), read_outcomes(SHIPPED / str(name))
+    whole, folder = recorded_suite(name), _folder(name)
+    suite, kept = replace(whole, tasks=whole.tasks[:limit]), read_outcomes(folder)
     pairs = [(method, task.id) for method in methods or suite.methods for task in suite.tasks]
     if missing := [method for method, task in pairs if (method, task) not in kept]:
         raise CourseError(
@@ -62,13 +67,13 @@ def saved_comparison(name: object, methods: Sequence[str] | None, limit: int | N
             )
         )
     outcomes = [kept[pair] for pair in pairs]
-    replayer = Runner(suite, METHODS, SHIPPED / str(name), None)
+    replayer = Runner(suite, METHODS, folder, None)
     older = frozenset(
         method
         for method in methods or suite.methods
         if not all(replayer.is_current(method, task) for task in suite.tasks)
     )
-    return Comparison(suite, outcomes[0].model, outcomes, older, SHIPPED / str(name))
+    return Comparison(suite, outcomes[0].model, outcomes, older, folder)
 
 
 def recorded_comparison(suite: str) -> Comparison:
@@ -77,7 +82,7 @@ def recorded_comparison(suite: str) -> Comparison:
 
 
 def replay(task: str, method: str, model: str = "", *, out: str | Path | None = None) -> Run:
-    """One run of a comparison, such as replay("hops-01", "react", "3b").
+    """One run of a comparison, such as replay("hops-01", "react").
 
     `model` is the suffix of a shipped comparison's name. For one of your own, `out` is its folder.
     """
@@ -95,7 +100,7 @@ def replay(task: str, method: str, model: str = "", *, out: str | Path | None = 
                 last=ids[-1],
             )
         )
-    if run := read_trace(SHIPPED / name, task, method):
+    if run := read_trace(_folder(name), task, method):
         return run
     raise CourseError(
         tr(
@@ -104,6 +109,15 @@ def replay(task: str, method: str, model: str = "", *, out: str | Path | None = 
             methods=", ".join(suite.methods),
         )
     )
+
+
+def recorded_model(task: str) -> Recording:
+    """The replies that a shipped comparison got on one task at temperature 0, as a model.
+
+    Any code that sends the same requests gets them, so a lesson can run its own agent on it.
+    """
+    replay(task, "direct")  # it names the tasks that there are
+    return Recording(calls_file(_folder(task.rpartition("-")[0]), task), task, ANY_METHOD)
 
 
 def _own_run(task: str, method: str, out: str | Path | None) -> Run:
@@ -154,7 +168,7 @@ def record_row(name: str, method: str, connect: Callable[[str], LLM]) -> Iterato
 
     `connect` is given the row's model, and is called only if a reply is missing.
     """
-    suite, folder = recorded_suite(name), SHIPPED / name
+    suite, folder = recorded_suite(name), _folder(name)
     kept = read_outcomes(folder)
     replayer = Runner(suite, METHODS, folder, None)
     for task in suite.tasks:

@@ -12,7 +12,7 @@ from course_lib.runtime import Agent, repeatable
 from course_lib.tools import Toolbox
 
 from ..files import CourseError
-from .baselines import chain_of_thought, direct, plan_prompt
+from .baselines import chain_of_thought, checked_chains, direct, plan_prompt
 from .tasks.answers import run_tests
 from .tasks.bfcl import first_calls
 from .tasks.suites import BASELINES, Suite, Task
@@ -45,6 +45,12 @@ def _model_as_judge(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
     return {"workers": 1, "puzzle": judged_route}
 
 
+def _timetable(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
+    if suite.name != "routes":  # elsewhere the only check is the answer key
+        raise CourseError(tr("checked_chains is for routes. Elsewhere, use retries."))
+    return {"check": task.is_right}  # it reads the question's timetable, as the tree's check does
+
+
 def _shown_tests(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
     return {"tests": task.shown_tests}
 
@@ -74,6 +80,7 @@ METHODS = {
     "retries": Method(agents.reflexion, 4, _verdicts_alone, gets_verdicts=True),
     "reflexion": Method(agents.reflexion, 5, _verdicts, gets_verdicts=True),
     "tree_of_thoughts": Method(agents.tree_of_thoughts, 30, _in_order),
+    "checked_chains": Method(checked_chains, 4, _timetable),
     "judged_tree": Method(agents.tree_of_thoughts, 20, _model_as_judge),
     "combined": Method(agents.combined, 20),
 }

@@ -21,6 +21,13 @@ def interval(right: int, tasks: int) -> tuple[float, float]:
     return (low if right else 0.0), (high if right < tasks else 1.0)
 
 
+def sign_test(wins: int, losses: int) -> float:
+    """The chance of a split at least this uneven, if each were the toss of a coin."""
+    tosses = wins + losses
+    ways = sum(math.comb(tosses, heads) for heads in range(min(wins, losses) + 1))
+    return min(1.0, 2 * ways / (1 << tosses))
+
+
 @dataclass(frozen=True)
 class Summary:
     """Rates and means are over `tasks`, which leaves out those on which the provider failed."""

@@ -12,7 +12,7 @@ from course_lib.views import table
 
 from ..files import CourseError
 from ..spreadsheets import csv_bytes
-from .metrics import Summary, summarise
+from .metrics import Summary, sign_test, summarise
 from .outcomes import Outcome
 from .plot import cost_plot
 from .tasks.suites import Suite
@@ -135,6 +135,27 @@ class Comparison:
         ]
         first = tr("{title}. Calls are means for one task.", title=self.title)
         return table(rows, " ".join([first, *self.notes()[1:]]))
+
+    def solved_only_by(self, one: str, other: str) -> int:
+        """A task on which the provider failed for either method counts for neither."""
+        if missing := {one, other} - self.summaries.keys():
+            raise CourseError(tr("This comparison has no method {name}.", name=min(missing)))
+        wrong = {outcome.task for outcome in self.of(other) if outcome.status == "wrong"}
+        return sum(outcome.status == "right" and outcome.task in wrong for outcome in self.of(one))
+
+    def paired(self, method: str, *controls: str) -> Picture:
+        """The method against each control, on the tasks that only one of the two solves."""
+        rows = []
+        for control in controls:
+            split = self.solved_only_by(method, control), self.solved_only_by(control, method)
+            row = {Sentence("against"): control, Sentence("wins"): str(split[0])}
+            rows.append(row | {Sentence("losses"): str(split[1]), "p": f"{sign_test(*split):.2g}"})
+        caption = tr(
+            "{method}, task by task. p is the chance of so uneven a split by luck alone. "
+            "Below 0.05 is the usual mark of a real difference.",
+            method=method,
+        )
+        return table(rows, caption)
 
     def plot(self) -> Picture:
         return cost_plot(list(self.summaries.values()), self.title)

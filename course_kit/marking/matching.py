@@ -46,7 +46,7 @@ def identify(cells: list[Cell], file_name: str, edition: list[Assignment]) -> As
 
 def is_lesson(cells: list[Cell]) -> bool:
     """A lesson has the same file name as its exercises, and is easily sent in their place."""
-    has_title = re.match(r"# (?:\d\d|(?:Lab|实验) \w) · ", cells[0].source)
+    has_title = re.match(r"# (?:\d\db?|(?:Lab|实验) \w) · ", cells[0].source)
     return bool(has_title) and not any(
         c.grade_id or _HEADING.search(c.source) for c in cells if c.is_code
     )

@@ -1,5 +1,6 @@
 """The student's own modules and data, which are put beside their notebook."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
@@ -64,7 +65,7 @@ def beside_the_teachers(own: dict[str, bytes], support: dict[str, bytes]) -> dic
         hides_a_module = f"{path.parts[0].split('.')[0]}.py" in map(str.casefold, support) and (
             path.suffix in (".py", ".pyc", ".so", ".pyd")
         )
-        is_plain = all(part == file_name(part) for part in name.split("/"))
+        is_plain = all(map(_can_be_written, name.split("/")))
         if (
             is_plain
             and not hides_a_module
@@ -73,6 +74,13 @@ def beside_the_teachers(own: dict[str, bytes], support: dict[str, bytes]) -> dic
             files[name] = content
             taken.append(path)
     return files
+
+
+def _can_be_written(part: str) -> bool:
+    """On this system, and inside the folder. A notebook may open it by this very name."""
+    if os.name == "nt":
+        return part == file_name(part, 255)
+    return part not in ("", ".", "..") and "\0" not in part and len(os.fsencode(part)) <= 255
 
 
 def clashes(own: dict[str, bytes], support: dict[str, bytes]) -> list[str]:

@@ -12,7 +12,8 @@ import xllamacpp
 
 CONTEXT = 16384  # tokens, which the requests that run at once share
 SLOTS = 4  # as many as `compare` sends at once
-LONGEST_REPLY = 2048  # tokens, unless max_tokens is given: a small model can repeat itself for ever
+# Tokens, unless max_tokens is given. SmolLM can repeat itself for ever; another model may be thinking.
+LONGEST_REPLY, LONGEST_OF_SMOLLM = 4096, 768
 
 
 def parameters(file: str, name: str, port: int, key: str) -> xllamacpp.CommonParams:
@@ -22,7 +23,7 @@ def parameters(file: str, name: str, port: int, key: str) -> xllamacpp.CommonPar
     params.cors_origins, params.cors_origins_explicit, params.cors_credentials = "", True, False
     params.ui, params.endpoint_slots, params.offline, params.verbosity = False, False, True, 1
     params.n_ctx, params.n_parallel, params.kv_unified = CONTEXT, SLOTS, True
-    params.n_predict = LONGEST_REPLY
+    params.n_predict = LONGEST_OF_SMOLLM if name.startswith("smollm") else LONGEST_REPLY
     params.cache_ram_mib = 1024  # for the starts of earlier prompts
     # The weights are rearranged for the processor, so a mapped file would hold them twice.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE

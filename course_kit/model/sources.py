@@ -116,7 +116,7 @@ def _chosen_file(name: str) -> HubFile:
 
 def _announce(name: str, to_download: int, kept: int, to_convert: int) -> None:
     """Say what it will take, and refuse if the disk cannot hold it."""
-    memory = min(2 * kept, 2_000_000_000) + 1.1 * kept  # the conversations, and the weights
+    memory = min(2 * kept, 2_200_000_000) + 1.1 * kept  # the conversations, and the weights
     print(
         tr(
             "{name}: {download} to download, {kept} to keep in {folder}, and about {memory} of "

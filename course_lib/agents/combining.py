@@ -1,4 +1,4 @@
-"""Generated from notebooks/10_combining_them.ipynb by `agent-course build`.
+"""Generated from notebooks/10*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """
@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_lib.agents.plan_execute import Work, make_plan
+from course_lib.agents.plan_execute import make_plan, notes_on, ready
 from course_lib.agents.plan_solve import StepFailed, after, ask, conclude, try_step
 from course_lib.agents.reflection_rounds import polish
 from course_lib.agents.reflexion_trials import Evaluator, reflexion
 from course_lib.agents.tree_search import tree_of_thoughts
 from course_lib.llm import LLM
+from course_lib.parsing import Step
 from course_lib.runtime import Stop, agent, clip, keep_best, note, part
 from course_lib.tools import Toolbox
 
@@ -37,9 +38,12 @@ def explore(task: str, step: str, notes: str, llm: LLM) -> str:
 
 
 @dataclass
-class Trial(Work):
-    """Lesson 06's task, plan and results, and what else is known during one trial."""
+class Trial:
+    """All that is known during one trial."""
 
+    task: str
+    plan: dict[int, Step]
+    results: dict[int, str] = field(default_factory=dict)
     reflections: str = ""  # the lessons of earlier trials
     summary: str = ""  # the trajectory: the old steps in brief...
     recent: list[int] = field(default_factory=list)  # ...and the latest, which are kept whole
@@ -48,7 +52,7 @@ class Trial(Work):
 def history(trial: Trial, steps: Iterable[int]) -> str:
     """The summary, and then these steps in full."""
     summary = f"\n\nEarlier, in brief: {trial.summary}" if trial.summary else ""
-    return summary + trial.notes(set(steps))
+    return summary + notes_on(set(steps), trial.plan, trial.results)
 
 
 SUMMARY_PROMPT = """\
@@ -81,8 +85,8 @@ def one_trial(trial: Trial, llm: LLM, tools: Toolbox, most: int, keep: int) -> t
     """Plan, do the steps, and polish an answer. Returns it ("" if none), and what was done."""
     try:
         trial.plan = make_plan(trial.task, PUZZLE_HINT + trial.reflections, llm, tools, most)
-        while ready := trial.ready():
-            take_step(trial, ready[0], llm, tools)
+        while waiting := ready(trial.plan, trial.results):
+            take_step(trial, waiting[0], llm, tools)
             compact(trial, llm, keep)
         done = history(trial, trial.recent)
         draft = conclude(trial.task, trial.reflections + done, llm)

@@ -1,4 +1,4 @@
-"""Generated from notebooks/02_react.ipynb by `agent-course build`.
+"""Generated from notebooks/02*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """

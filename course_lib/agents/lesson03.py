@@ -1,4 +1,4 @@
-"""Generated from notebooks/03_when_react_goes_wrong.ipynb by `agent-course build`.
+"""Generated from notebooks/03*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """
@@ -85,7 +85,9 @@ def guard(
 
 def insists(actions: Sequence[object], seen: Sequence[str], times: int) -> bool:
     """Has a tool worked, and have the last few replies all come with no action?"""
-    return actions[-times:] == [None] * times and not all(map(is_error, seen))
+    a_tool_has_worked = any(not is_error(observation) for observation in seen)
+    has_no_action = actions[-1] is None
+    return a_tool_has_worked and has_no_action and is_repeating(actions, times)
 
 
 def observed(said: str, observation: str) -> list[Message]:

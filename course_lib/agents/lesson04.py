@@ -1,4 +1,4 @@
-"""Generated from notebooks/04_native_tool_calling.ipynb by `agent-course build`.
+"""Generated from notebooks/04*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """

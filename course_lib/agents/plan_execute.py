@@ -1,10 +1,9 @@
-"""Generated from notebooks/06_plan_and_execute.ipynb by `agent-course build`.
+"""Generated from notebooks/06*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 
 from course_lib.agents.lesson02 import turns
 from course_lib.agents.plan_solve import StepFailed, ask, conclude, entry, try_step, with_tools
@@ -30,22 +29,14 @@ GRAPH_EXAMPLE = turns(
 )
 
 
-@dataclass
-class Work:
-    """A plan, and how far it has got."""
+def ready(plan: dict[int, Step], results: dict[int, str]) -> list[int]:
+    """The steps that are not done, and whose inputs are."""
+    return [n for n in plan if n not in results and set(plan[n].depends_on) <= set(results)]
 
-    task: str
-    plan: dict[int, Step]
-    results: dict[int, str] = field(default_factory=dict)
 
-    def ready(self) -> list[int]:
-        """The steps that are not done, and whose inputs are."""
-        waiting = [n for n in self.plan if n not in self.results]
-        return [n for n in waiting if set(self.plan[n].depends_on) <= set(self.results)]
-
-    def notes(self, steps: Iterable[int]) -> str:
-        """These finished steps, each with its result."""
-        return "".join(entry(n, self.plan[n].description, self.results[n]) for n in sorted(steps))
+def notes_on(steps: Iterable[int], plan: dict[int, Step], results: dict[int, str]) -> str:
+    """These finished steps, each with its result."""
+    return "".join(entry(n, plan[n].description, results[n]) for n in sorted(steps))
 
 
 def checked(reply: str, most: int) -> list[Step]:
@@ -58,12 +49,10 @@ def checked(reply: str, most: int) -> list[Step]:
     return steps
 
 
-Review = Callable[[str, list[Step], LLM, Toolbox], None]
-
-
 def make_plan(
-    task: str, advice: str, llm: LLM, tools: Toolbox, most: int = 8, review: Review | None = None
-) -> dict[int, Step]:
+    task: str, advice: str, llm: LLM, tools: Toolbox,
+    most: int = 8, review: Callable[..., None] | None = None,
+) -> dict[int, Step]:  # fmt: skip
     """Ask for a plan. If it fails a check, send it back with the reason."""
     prompt, complaint = with_tools(GRAPH_PROMPT, tools), ""
     for temperature in (0, 0.7, 0.7):
@@ -86,72 +75,57 @@ def numbered(steps: Iterable[Step]) -> str:
     return "\n\nPlan:" + "".join(f"\n{n}. {step.description}" for n, step in enumerate(steps, 1))
 
 
-def setback(work: Work, problem: str) -> str:
-    """What the planner must know to plan again: the old plan, its results, and the problem."""
-    return (
-        f"{numbered(work.plan.values())}{work.notes(work.results)}\n\nProblem: {problem}\n\n"
-        "Write a new plan that avoids the problem. Repeat the finished steps word for word."
-    )
+REPLAN = "Write a new plan that avoids the problem. Repeat the finished steps word for word."
 
 
-Kept = dict[tuple[str, ...], str]
-
-
-def identity(work: Work, n: int) -> tuple[str, ...]:
-    """What makes a step the same step in another plan: its words, and its inputs."""
-    return (work.plan[n].description, *(work.results[d] for d in work.plan[n].depends_on))
-
-
-Outcome = tuple[int, str | StepFailed]  # a step's number, and what came of it
-
-
-def run_step(work: Work, n: int, kept: Kept, llm: LLM, tools: Toolbox) -> Outcome:
-    """Step n's result, from an earlier plan if possible. A failure is returned, not raised."""
-    if result := kept.get(identity(work, n)):
-        note("kept", result, number=n)
-        return n, result
-    step = work.plan[n]
-    try:
-        return n, try_step(work.task, n, step.description, work.notes(step.depends_on), llm, tools)
-    except StepFailed as failure:
-        return n, failure
-
-
-def run_plan(work: Work, kept: Kept, llm: LLM, tools: Toolbox, workers: int = 8) -> str:
-    """Start each step as soon as it is ready. Returns the problem, or "" if there is none."""
-    pool: Workers[Outcome] = Workers(workers)
-    started: set[int] = set()
+def run_plan(
+    task: str, plan: dict[int, Step], done: dict[tuple[str, ...], str],
+    llm: LLM, tools: Toolbox, workers: int = 8,
+) -> tuple[dict[int, str], str]:  # fmt: skip
+    """Start each step as soon as it is ready. Returns the results, and the problem or ""."""
+    results: dict[int, str] = {}
     problems: list[str] = []
+    earlier, started = dict(done), set()
+
+    def do(n: int) -> None:
+        step = plan[n]
+        key = (step.description, *(results[needed] for needed in step.depends_on))
+        if key in earlier:
+            note("kept", earlier[key], number=n)
+        try:
+            notes = notes_on(step.depends_on, plan, results)
+            result = earlier.get(key) or try_step(task, n, step.description, notes, llm, tools)
+            results[n] = done[key] = result
+        except StepFailed as failure:
+            problems.append(failure.detail)
+
+    pool: Workers[None] = Workers(workers)
     while True:
-        for n in work.ready():
+        for n in ready(plan, dict(results)):
             if n not in started and not problems:
                 started.add(n)
-                pool.start(run_step, work, n, kept, llm, tools)
+                pool.start(do, n)
         if not pool.busy:
-            return " ".join(sorted(problems))
-        n, result = pool.next_result()
-        if isinstance(result, StepFailed):
-            problems.append(result.detail)
-        else:
-            work.results[n] = result
+            return results, " ".join(sorted(problems))
+        pool.next_result()
 
 
 @agent
 def plan_and_execute(
-    task: str, llm: LLM, tools: Toolbox,
-    max_replans: int = 2, max_plan_steps: int = 8, workers: int = 8, review: Review | None = None,
+    task: str, llm: LLM, tools: Toolbox, max_replans: int = 2, max_plan_steps: int = 8,
+    workers: int = 8, review: Callable[..., None] | None = None,
 ) -> str:  # fmt: skip
     """Plan, run what is ready, and replan after a failure, keeping what is done."""
-    kept: Kept = {}
+    done: dict[tuple[str, ...], str] = {}
     advice = problem = ""
     for _ in range(max_replans + 1):
-        work = Work(task, make_plan(task, advice, llm, tools, max_plan_steps, review))
-        problem = run_plan(work, kept, llm, tools, workers)
-        keep_best(work.notes(work.results).strip())
+        plan = make_plan(task, advice, llm, tools, max_plan_steps, review)
+        results, problem = run_plan(task, plan, done, llm, tools, workers)
+        notes = notes_on(results, plan, results)
+        keep_best(notes.strip())
         if not problem:
-            return conclude(task, work.notes(work.results), llm)
-        kept |= {identity(work, n): result for n, result in work.results.items()}
-        advice = setback(work, problem)
+            return conclude(task, notes, llm)
+        advice = f"{numbered(plan.values())}{notes}\n\nProblem: {problem}\n\n{REPLAN}"
     raise Stop("max_replans", problem)
 
 

@@ -1,4 +1,4 @@
-"""Generated from notebooks/05_plan_and_solve.ipynb by `agent-course build`.
+"""Generated from notebooks/05*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """

@@ -1,4 +1,4 @@
-"""Generated from notebooks/07_reflection.ipynb by `agent-course build`.
+"""Generated from notebooks/07*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """

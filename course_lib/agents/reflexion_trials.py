@@ -1,4 +1,4 @@
-"""Generated from notebooks/08_reflexion.ipynb by `agent-course build`.
+"""Generated from notebooks/08*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """

@@ -1,4 +1,4 @@
-"""Generated from notebooks/09_tree_of_thoughts.ipynb by `agent-course build`.
+"""Generated from notebooks/09*.ipynb by `agent-course build`.
 
 The lesson explains this code, and is the place to change it.
 """

@@ -1,6 +1,7 @@
 """Boxes, lines and words in SVG, on a white card that suits either theme."""
 
 import base64
+import math
 import re
 from dataclasses import dataclass, field
 
@@ -60,7 +61,8 @@ class Drawing:
         """As an image, which needs no trust from the notebook and can run nothing."""
         svg = render("drawing", shapes=self.shapes, width=round(width), height=round(height))
         data, description = base64.b64encode(svg.encode()).decode(), redact(description)
-        html = render("image", data=data, description=description, width=width)
+        least = math.ceil(width * 11 / 12)  # any narrower, and it scrolls: labels stay at 11 px
+        html = render("image", data=data, description=description, width=width, least=least)
         return Picture(html, description, svg)
 
 

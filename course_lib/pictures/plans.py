@@ -1,6 +1,6 @@
 """A plan as a graph, with a timeline of when its steps ran."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -8,6 +8,7 @@ from ..events import Event, Trace
 from ..language import tr
 from .drawing import Drawing, box_lines
 from .page import Picture, stacked
+from .rows import Row, draw
 
 _BOX_WIDTH, _BOX_HEIGHT, _GAP = 210, 66, 44
 _MOST_STEPS = 24
@@ -46,7 +47,17 @@ def plan_picture(run: Trace) -> Picture:
         words = tr("This run made no plan.")
         return Picture(f"<div>{words}</div>", words)
     seconds = max(run.events[-1].time, 1e-6)
-    return stacked(*(_one_plan(n, *plan, seconds) for n, plan in enumerate(plans, 1)))
+    pictures = []
+    for number, (steps, outcomes) in enumerate(plans, 1):
+        pictures.append(_one_plan(number, steps, outcomes, seconds))
+        failed = [
+            Row(tr("step {n}", n=n), outcome.text.removeprefix("✗ "), "bad", "✗")
+            for n, outcome in enumerate(outcomes, 1)
+            if outcome.tone == "bad"
+        ]
+        if failed:  # a box has room for only the start of a cause
+            pictures[-1] = replace(pictures[-1], html=pictures[-1].html + draw(failed).html)
+    return stacked(*pictures)
 
 
 def plans_of(run: Trace) -> list[Event]:

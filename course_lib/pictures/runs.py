@@ -41,6 +41,7 @@ def draw_run(run: Trace) -> Picture:
         return stacked(heading, tree_picture(run), draw_outcome(run, titled=False))
     numbers = {id(call): str(n) for n, call in enumerate(run.of_kind("model"), 1)}
     searching = {event.part for event in run.of_kind("expanded")}
+    solved = searching & {event.part for event in run.of_kind("path")}  # others show their calls
     rows: list[Row] = []
     part, said = "", dict[str, str]()
     for event in _gathered(run.events):
@@ -52,7 +53,7 @@ def draw_run(run: Trace) -> Picture:
                     Row(tr("Search"), tr("The calls of this part make a tree of thoughts."))
                 )
         part = event.part
-        if event.kind == "model" and event.part in searching:
+        if event.kind == "model" and event.part in solved:
             continue
         if event.kind in ("model", "tool"):
             said[event.part] = event.text

@@ -145,6 +145,7 @@ class _Index:
         if name.lower().endswith((".csv", ".tsv")):  # rows mean little without the header
             header = self._text(self.pages[name][0][:1]).strip().partition("\n")[0][:300]
             text = text if text.strip().startswith(header) else f"{header}\n{text}"
+        text = re.sub(r"(?m)^(?=File: )", " ", text)  # so that only we can start a line this way
         return f"File: {name}{place}\n" + text.strip("\n")
 
     def _find(self, given: str) -> str:

@@ -61,7 +61,9 @@ def tree_lab(tree_of_thoughts: Agent, task: str) -> Any:
     def picture() -> Picture:
         hand = game24.find_cards(cards.value)
         if dealt and not hand:
-            return draw([Row(tr("Cards"), tr("Type four whole numbers, none below 0."), "bad")])
+            return draw(
+                [Row(tr("Cards"), tr("Type four whole numbers, each from 0 to 999."), "bad")]
+            )
         llm = MockLLM(seed.value, judge_noise=noise.value)
         options = {"width": width.value, "threshold": threshold.value, "branch": 4}
         run = tree_of_thoughts(task if cards.value == dealt else cards.value, llm, **options)

@@ -14,6 +14,8 @@ from ..tools.toolbox import Toolbox
 from ..trace import Run
 from .panel import panel, slider, switch
 
+_BLANK_TURN = "Thought: \nAction: "
+
 
 def step_through(run: Run) -> Any:
     """A slider over the run's model calls, showing the exact request and reply of each."""
@@ -38,9 +40,7 @@ def you_are_the_model(loop: Callable[..., Any], task: str, tools: Toolbox) -> An
     import ipywidgets
 
     replies: list[str] = []
-    box = ipywidgets.Textarea(
-        "Thought: \nAction: ", rows=3, layout={"width": "95%", "max_width": "600px"}
-    )
+    box = ipywidgets.Textarea(_BLANK_TURN, rows=3, layout={"width": "95%", "max_width": "600px"})
     send = ipywidgets.Button(description=tr("Reply"), button_style="primary")
     again = ipywidgets.Button(description=tr("Start again"))
 
@@ -75,8 +75,10 @@ def you_are_the_model(loop: Callable[..., Any], task: str, tools: Toolbox) -> An
     widget.children = [widget.children[1], box, ipywidgets.HBox([send, again])]
 
     def press(button: object) -> None:
+        if button is send and box.value == _BLANK_TURN:
+            return  # the second half of a double click
         replies[:] = [*replies, box.value] if button is send else []
-        box.value = "Thought: \nAction: "
+        box.value = _BLANK_TURN
         widget.redraw()
 
     send.on_click(press)
@@ -87,7 +89,7 @@ def you_are_the_model(loop: Callable[..., Any], task: str, tools: Toolbox) -> An
 def fault_lab(react: Agent, task: str, tools: Toolbox, expected: str, runs: int = 20) -> Any:
     """Dials for the mock's faults and switches for `react`'s guards, over several seeds."""
     dials = {
-        "format_slips": slider(tr("Format slips"), 0.3, 0, 1, 0.1),
+        "format_slips": slider(tr("Format errors"), 0.3, 0, 1, 0.1),
         "loops": slider(tr("Loops"), 0.3, 0, 1, 0.1),
     }
     steps = slider(tr("Step limit"), 10, 1, 20)

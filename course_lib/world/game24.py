@@ -77,7 +77,9 @@ def _move(numbers: Sequence[Fraction | int], a: Fraction, sign: str, b: Fraction
         result = _OPERATORS[sign](a, b)
     except (ValueError, ZeroDivisionError):
         return None
-    return f"{a} {sign} {b} = {result} (left: {show(sorted([*rest, result]))})"
+    # "8 / 1/3" would read as (8 / 1) / 3.
+    first, second = (str(n) if n.denominator == 1 else f"({n})" for n in (a, b))
+    return f"{first} {sign} {second} = {result} (left: {show(sorted([*rest, result]))})"
 
 
 def moves(numbers: Sequence[Fraction | int]) -> list[str]:
@@ -112,7 +114,8 @@ def expression(cards: Sequence[Fraction | int], path: Sequence[str]) -> str:
     terms = [(Fraction(card), str(card)) for card in cards]
     for move in path:
         a, sign, b, _, result = move.split()[:5]
-        sides = [terms.pop([value for value, _ in terms].index(Fraction(n)))[1] for n in (a, b)]
+        used = [Fraction(n.strip("()")) for n in (a, b)]
+        sides = [terms.pop([value for value, _ in terms].index(n))[1] for n in used]
         terms.append((Fraction(result), f"({sides[0]} {sign} {sides[1]})"))
     return terms[-1][1][1:-1]
 

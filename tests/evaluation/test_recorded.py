@@ -5,16 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from models import Counted
 from typer.testing import CliRunner
 
 from course_kit.cli import app
-from course_kit.evaluation import compare, evidence, recorded_comparison, replay
+from course_kit.evaluation import (
+    challenge,
+    compare,
+    evidence,
+    recorded_comparison,
+    replay,
+    sign_test,
+)
 from course_kit.evaluation.evidence import RECORDED, SHIPPED, record_row
-from course_kit.evaluation.methods import METHODS, handed_in
+from course_kit.evaluation.methods import METHODS, attempt, handed_in
 from course_kit.evaluation.running import Runner
+from course_kit.evaluation.tasks.suites import SUITES
 from course_kit.evaluation.traces import read_trace
 from course_kit.files import CourseError
-from course_lib import MockLLM
+from course_lib import MockLLM, Reply, ScriptedLLM
 from course_lib.agents import lesson03, plan_solve
 from course_lib.tools import calculate
 
@@ -25,8 +34,7 @@ def test_each_result_is_what_its_trace_earns_and_what_its_calls_replay_to(suite)
     saved = recorded_comparison(suite)
     tasks = {task.id: task for task in saved.suite.tasks}
     assert len(saved.outcomes) == RECORDED[suite] * len(saved.suite.methods)
-    model = "smollm3:3b-q4" if suite.endswith("-3b") else "smollm2-instruct:1.7b-q8"
-    assert {outcome.model for outcome in saved.outcomes} == {model}
+    assert {outcome.model for outcome in saved.outcomes} == {"smollm3:3b-q4"}
     replayer = Runner(saved.suite, METHODS, SHIPPED / suite, None)
     for outcome in saved.outcomes:
         run = read_trace(SHIPPED / suite, outcome.task, outcome.method)
@@ -75,21 +83,22 @@ def test_a_changed_tool_marks_only_the_rows_that_were_given_it(monkeypatch):
 
 
 def test_only_an_older_row_is_recorded_again(monkeypatch, tmp_path):
-    shutil.copytree(SHIPPED / "game24", tmp_path / "game24")
+    shutil.copytree(SHIPPED / "words-3b", tmp_path / "words-3b")
+    monkeypatch.setattr(evidence, "RECORDED", {"words-3b": 5})
     monkeypatch.setattr(evidence, "SHIPPED", tmp_path)
     monkeypatch.setattr(lesson03, "RULES", lesson03.RULES + " Please.")
-    before, llm = recorded_comparison("game24"), MockLLM()
+    before, llm = recorded_comparison("words"), MockLLM()
     llm.model_id = before.model
-    assert len(list(record_row("game24", "react", lambda model: llm))) == 5
-    after = recorded_comparison("game24")
+    assert len(list(record_row("words", "react", lambda model: llm))) == 5
+    after = recorded_comparison("words")
     assert after.older == before.older - {"react"} != before.older
     assert after.of("direct") == before.of("direct")
-    assert replay("game24-01", "react").stop_reason == "mock_out_of_range"
-    assert not list(record_row("game24", "direct", None))
+    assert replay("words-01", "react").stop_reason == "mock_out_of_range"
+    assert not list(record_row("words", "direct", None))
 
 
 def test_a_saved_search_draws_its_tree():
-    assert "states scored" in str(replay("game24-03", "tree_of_thoughts"))
+    assert "states scored" in str(replay("routes-03", "tree_of_thoughts"))
 
 
 def test_one_run_replays_with_its_trace():
@@ -110,3 +119,38 @@ def test_with_no_model_the_command_replays():
 @pytest.mark.parametrize(("limit", "words"), [(1, "hops, 1 task, on"), (2, "hops, 2 tasks, on")])
 def test_the_title_counts_the_tasks(limit, words):
     assert compare("hops", ["direct"], limit=limit).title.startswith(words)
+
+
+@pytest.mark.parametrize(("wins", "losses", "p"), [(0, 0, 1), (4, 0, 1 / 8), (2, 9, 134 / 2048)])
+def test_the_sign_test(wins, losses, p):
+    assert sign_test(wins, losses) == pytest.approx(p)
+
+
+def test_a_paired_test_counts_the_tasks_that_only_one_method_solves():
+    assert "tool_calling | 1 | 3 | 0.62" in repr(
+        recorded_comparison("hops").paired("react", "tool_calling")
+    )
+
+
+@pytest.mark.parametrize("lesson", ["02", "05", "07", "09"])
+def test_a_challenge_sends_the_learners_prompt_and_scores_it_apart(lesson):
+    with pytest.raises(CourseError, match="--local-model"):
+        challenge(lesson, "Mine")
+    systems = []
+
+    def reply(number, messages, options):
+        systems.append(messages[0]["content"])
+        knows = messages[0]["content"].startswith("Answer the question by")
+        return Reply("Action: Finish[Wendle Bay]" if knows else "```python\nx = 1\n```")
+
+    shown = repr(challenge(lesson, "Mine {branch}", Counted(reply)))
+    assert "Mine 3" in systems and len(set(systems)) > 1
+    assert lesson != "02" or "right | 1/5 | 0/5" in shown
+
+
+def test_the_trees_control_samples_chains_until_the_timetable_accepts_one():
+    suite, method = SUITES["routes"](), METHODS["checked_chains"]
+    route = "Answer: Corve to Dray, Dray to Ivel, Ivel to Fenn, Fenn to Elsby"
+    llm = ScriptedLLM(["Answer: Corve to Elsby", route])
+    assert attempt(method, suite, suite.tasks[1], llm).answer == route
+    assert [request["temperature"] for request in llm.requests] == [0, 0.7]

@@ -174,3 +174,28 @@ def test_the_example_in_a_statement_runs_on_the_model_answer(exercise, expected)
     code = [cells("solutions")[f"{exercise[:2]}-setup"], cells("solutions")[exercise], *example]
     exec("\n".join([*code, "print = str", f"result = {last}"]), namespace := {})
     assert expected in str(namespace["result"])
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "cause"),
+    [
+        ("02-other-format", '1)[1].strip()', '1)[1].strip().splitlines()[0]', "several lines"),
+        ("02-other-format", '"user", "content": f"Obs', '"tool", "content": f"Obs', 'role "user"'),
+        ("04-weekday", "{today}. Next {day:%A} is {day}", "{day}. Next {day:%A} is {today}", "changed places"),
+        ("05-method", "llm, STEP_PROMPT", "llm, ANSWER_PROMPT", "another role's prompt"),
+        ("07-method", "is_satisfied(critique)", '"approved" in critique', "only mentions approval"),
+        ("07-verdict", 'bare == "VERDICT:APPROVE"', '"APPROVE" in critique', "anywhere"),
+        ("09-method", ".format(branch=3)", "", "{branch}"),
+        ("09-method", ", reverse=True", "", "wrong way"),
+    ],
+)  # fmt: skip
+def test_a_usual_mistake_is_named(exercise, old, new, cause):
+    solution = cells("solutions")[exercise]
+    assert old in solution and cause in verdict(exercise, solution.replace(old, new))
+
+
+def test_a_check_before_the_set_up_cell_says_so():
+    namespace = {}
+    exec(cells("solutions")["05-method"], namespace)
+    with pytest.raises(AssertionError, match="set-up cell, run that cell first"):
+        exec(cells("solutions")["05-method-check"], namespace)

@@ -42,7 +42,7 @@ def test_the_handout_has_no_answer_and_no_hidden_test(root):
 
 def test_the_module_has_the_tagged_cells_and_just_their_imports(root):
     text = (root / "course_lib/agents/lesson01.py").read_text(encoding="utf-8")
-    assert text.startswith('"""Generated from notebooks/01_a.ipynb')
+    assert text.startswith('"""Generated from notebooks/01*.ipynb')
     assert text.endswith('"""\n\nimport math\n\n\ndef root(x):\n    return math.sqrt(x)\n')
 
 
@@ -100,6 +100,6 @@ def test_saved_outputs_that_a_fresh_run_would_not_show_are_found(tmp_path):
 
 def test_a_table_of_results_that_was_edited_is_found(root):
     page = root / "README.md"
-    page.write_text("<!-- table: game24 -->\n| 5/5 |\n<!-- end of table -->", encoding="utf-8")
+    page.write_text("<!-- table: routes -->\n| 5/5 |\n<!-- end of table -->", encoding="utf-8")
     assert build(root) == [page]
-    assert "| direct | 0/5 |" in page.read_text(encoding="utf-8").replace("†", "")
+    assert "| direct | 1/20 |" in page.read_text(encoding="utf-8").replace("†", "")

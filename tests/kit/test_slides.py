@@ -113,7 +113,7 @@ def test_the_command_makes_a_self_contained_deck_for_each_lesson():
 
 
 def test_a_widgets_slide_shows_its_still_picture(tmp_path):
-    (deck,) = (path for path in write_decks(tmp_path) if path.name.startswith("09"))
+    (deck,) = (path for path in write_decks(tmp_path) if path.name.startswith("09b"))
     after_the_cell = (
         deck.read_text(encoding="utf-8").rpartition("tree_lab")[2].partition("</div>")[2]
     )

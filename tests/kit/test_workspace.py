@@ -109,4 +109,4 @@ def test_nbval_in_a_workspace_uses_the_mock_and_fails_each_blank(tmp_path, monke
     )
     assert result.stdout.splitlines()[-1].startswith("4 failed, ")
     assert "02-off-by-one: not attempted" in result.stdout
-    assert "course_kit" not in result.stdout.partition("FAILURES")[2].partition("warnings")[0]
+    assert "checks" not in result.stdout.partition("FAILURES")[2].partition("warnings")[0]

@@ -75,7 +75,7 @@ def test_no_lesson_is_wider_than_a_phone_or_asks_for_what_is_not_there(site, pag
 
 @pytest.mark.parametrize(
     ("edition", "query", "lesson"),
-    [("", "backtracking", "09_"), ("zh/", "关键路径", "06_"), ("zh/", "MCP 服务器", "12_")],
+    [("", "backtracking", "09_"), ("zh/", "关键路径", "06_"), ("zh/", "MCP 服务器", "12b_")],
 )
 def test_search_finds_a_lesson(site, page, edition, query, lesson):
     page.goto(site.url + edition)

@@ -30,7 +30,8 @@ def forget(messages, keep):
 # What a lesson says in a browser, in place of what it shows on a laptop.
 NOTICES = {
     "06_plan_and_execute.ipynb": ["A browser has no threads"],
-    "12_an_agent_of_your_own.ipynb": [
+    "06b_checked_plans.ipynb": ["A browser has no threads"],
+    "12b_mcp_and_frameworks.ipynb": [
         "This cell starts another program",
         "An MCP server is another",
     ],

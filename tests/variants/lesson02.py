@@ -23,7 +23,7 @@ VARIANTS = {
                 said = llm.chat([{"role": "user", "content": text}]).text
                 fields = dict(line.split(": ", 1) for line in said.split("\\n") if ": " in line)
                 if "Final Answer" in fields:
-                    return fields["Final Answer"]
+                    return said.rpartition("Final Answer:")[2].strip()
                 result = tools.call(fields.get("Action", ""), fields.get("Action Input", ""))
                 text += f"{said}\\nObservation: {result}\\n"
         """,

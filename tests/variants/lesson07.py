@@ -5,7 +5,7 @@ VARIANTS = {
         [
             ("is_satisfied(critique)", "False", "after an approval"),
             ("range(max_rounds)", "range(max_rounds + 1)", "after the last round"),
-            ("is_satisfied(critique)", '"approved" in critique', "too few model calls"),
+            ("is_satisfied(critique)", '"approved" in critique', "only mentions approval"),
             ("Critique: {critique}", "", "its critique"),
             ("CRITIC_PROMPT, request)", "CRITIC_PROMPT, task)", "latest draft"),
         ],

@@ -3,7 +3,7 @@ from answers import Variants
 VARIANTS = {
     "09-method": Variants(
         [
-            ("reverse=True", "reverse=False", "Return the best state"),
+            ("reverse=True", "reverse=False", "wrong way"),
             ("[:width]", "", "best `width` states"),
             ("(*state, thought)", "(thought,)", "all the thoughts of one state"),
             (' if line.startswith("Next:")', "", "Other lines are not thoughts"),

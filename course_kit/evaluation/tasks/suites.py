@@ -125,7 +125,7 @@ def routes() -> Suite:
         is_right = partial(_ends_in_route, trip=trip)
         expected = tr("A route whose ferries all exist")
         tasks.append(Task(f"routes-{n:02}", question, is_right, expected=expected))
-    return Suite("routes", tasks, (*BASELINES, "tree_of_thoughts", "judged_tree"))
+    return Suite("routes", tasks, (*BASELINES, "tree_of_thoughts", "checked_chains", "judged_tree"))
 
 
 def _ends_in_route(reply: str, trip: ferries.Trip) -> bool:
