@@ -11,8 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from course_lib.language import tr
 from course_lib.storage import write_whole
 
@@ -35,6 +33,8 @@ def course_root() -> Path:
 
 
 def cache_folder() -> Path:
+    import platformdirs  # a browser imports this module before it can fetch the package
+
     folder = os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()
     return Path(folder) / "agent-course"
 

@@ -127,7 +127,7 @@ def test_a_lesson_shows_what_it_does_on_a_laptop(reader, name):
             assert notice in "".join(map(shown, cells))
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("solutions/*.ipynb")))
 def test_the_solutions_pass(reader, name):
     with reader.opened(f"solutions/{name}") as lab:
         assert_solved(lab.run_all())
