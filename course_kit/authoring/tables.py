@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ..evaluation import Comparison, recorded_comparison, sign_test
+from ..evaluation import Comparison, recorded_comparison
 
 _PLACE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end of table -->)", re.DOTALL)
 _SUITES = {
@@ -91,9 +91,9 @@ def _score(comparison: Comparison, method: str) -> str:
 
 
 def _paired(comparison: Comparison, method: str, control: str) -> dict[str, str]:
-    split = comparison.solved_only_by(method, control), comparison.solved_only_by(control, method)
+    wins, losses, p = comparison.against(method, control)
     names = {"Suite": comparison.suite.name, "Method": method, "Control": control}
-    return names | {"Wins": str(split[0]), "Losses": str(split[1]), "p": f"{sign_test(*split):.2g}"}
+    return names | {"Wins": wins, "Losses": losses, "p": p}
 
 
 def _markdown(rows: Sequence[Mapping[str, str]]) -> str:

@@ -69,7 +69,7 @@ class Script(ScriptedLLM):
                 fail(said, "", text, end_of(self.sent(call)))
 
     def must_play(self, call: int, prompt: str) -> None:
-        check_role(self.sent(call), prompt)
+        _check_role(self.sent(call), prompt)
 
     def must_make(self, calls: int, cause: str) -> None:
         if len(self.requests) != calls:
@@ -109,7 +109,7 @@ def _refuse_loose_results(messages: list[Message]) -> None:
         )
 
 
-def check_role(request: str, prompt: str) -> None:
+def _check_role(request: str, prompt: str) -> None:
     """`prompt` names the lesson's prompt for this call. One of the learner's own will do too."""
     from course_lib.agents import plan_solve, reflection_rounds, reflexion_trials, tree_search
 

@@ -136,10 +136,15 @@ class Comparison:
         first = tr("{title}. Calls are means for one task.", title=self.title)
         return table(rows, " ".join([first, *self.notes()[1:]]))
 
-    def solved_only_by(self, one: str, other: str) -> int:
-        """A task on which the provider failed for either method counts for neither."""
-        if missing := {one, other} - self.summaries.keys():
+    def against(self, method: str, control: str) -> tuple[str, str, str]:
+        """The method's wins, its losses and the sign test's p, as a table shows them."""
+        if missing := {method, control} - {outcome.method for outcome in self.outcomes}:
             raise CourseError(tr("This comparison has no method {name}.", name=min(missing)))
+        wins, losses = self._solved_only_by(method, control), self._solved_only_by(control, method)
+        return str(wins), str(losses), f"{sign_test(wins, losses):.2g}"
+
+    def _solved_only_by(self, one: str, other: str) -> int:
+        """A task on which the provider failed for either method counts for neither."""
         wrong = {outcome.task for outcome in self.of(other) if outcome.status == "wrong"}
         return sum(outcome.status == "right" and outcome.task in wrong for outcome in self.of(one))
 
@@ -147,9 +152,9 @@ class Comparison:
         """The method against each control, on the tasks that only one of the two solves."""
         rows = []
         for control in controls:
-            split = self.solved_only_by(method, control), self.solved_only_by(control, method)
-            row = {Sentence("against"): control, Sentence("wins"): str(split[0])}
-            rows.append(row | {Sentence("losses"): str(split[1]), "p": f"{sign_test(*split):.2g}"})
+            wins, losses, p = self.against(method, control)
+            row = {Sentence("against"): control, Sentence("wins"): wins}
+            rows.append(row | {Sentence("losses"): losses, "p": p})
         caption = tr(
             "{method}, task by task. p is the chance of so uneven a split by luck alone. "
             "Below 0.05 is the usual mark of a real difference.",

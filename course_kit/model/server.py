@@ -62,9 +62,8 @@ def serving(source: str, port: int = 0, key: str = "") -> Iterator[Server]:
     ):
         assert process.stdin and process.stdout
         try:
-            process.stdin.write(
-                json.dumps(order).encode() + b"\n"
-            )  # others can read a command line
+            # Not on the command line, where other users could read the key.
+            process.stdin.write(json.dumps(order).encode() + b"\n")
             process.stdin.flush()
             if sys.platform != "win32":  # there, JupyterLab takes this process's place
                 os.set_inheritable(process.stdin.fileno(), True)

@@ -14,14 +14,13 @@ OPTIONS = ("tool_choice", "response_format")
 def unmet(request: Request, reply: Reply) -> tuple[str, str] | None:
     """The option that the reply does not meet, and how it fails."""
     called, choice = [call.name for call in reply.tool_calls], request.tool_choice
-    if choice == "none" and called:
-        return "tool_choice", tr("It called {tool}.", tool=called[0])
     if choice not in (None, "auto", "none") and not called:
         return "tool_choice", tr(
             "It called no tool, and wrote {text!r}.", text=clip(reply.text, 200)
         )
-    if others := [name for name in called if request.chosen_tool not in (None, name)]:
-        return "tool_choice", tr("It called {tool}.", tool=others[0])
+    for name in called:
+        if choice == "none" or request.chosen_tool not in (None, name):
+            return "tool_choice", tr("It called {tool}.", tool=name)
     if not called and (fault := json_fault(reply.text, request.response_format)):
         return "response_format", fault
     return None

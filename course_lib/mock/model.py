@@ -128,9 +128,10 @@ def before_timing_threads() -> None:
 
 def _respond(request: Request, dice: Dice) -> Reply:
     prompt = read_prompt(request.messages, (narrowed(request) or request).tools, dice)
-    role = next(role for cue, role in ROLES if says(cue, prompt.instructions))
+    cued = (role for cue, role in ROLES if says(cue, prompt.instructions))
+    role = None if prompt.is_native else next(cued)
     try:
-        reply = native_turn(prompt) if prompt.is_native else Reply(role(prompt))
+        reply = Reply(role(prompt)) if role else native_turn(prompt)
         if not reply.tool_calls and json_fault(reply.text, request.response_format):
             reply = Reply(_as_json(reply.text, schema_of(request.response_format or {})))
         if failed := unmet(request, reply):
@@ -141,7 +142,7 @@ def _respond(request: Request, dice: Dice) -> Reply:
     if unmet(request, Reply(refusal)):  # the caller was promised a call, or JSON
         raise LLMError(refusal, OUT_OF_RANGE)
     # A plain loop would take the refusal for a slip, and ask again. An agent's trace shows it.
-    is_read_by_code = prompt.is_native or role is not plain_reply
+    is_read_by_code = role is not plain_reply
     if is_read_by_code and not is_in_a_run() and refusal not in map(content_of, request.messages):
         notify(refusal)
     return Reply(refusal, finish_reason=OUT_OF_RANGE)
