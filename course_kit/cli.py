@@ -36,7 +36,8 @@ Lang = Annotated[str, flag("--lang", "The language: en, or zh for Chinese.")]
 Source = Annotated[str, flag("--from", "A GGUF file, or a name on the Hugging Face hub.")]
 TIMEOUT = 20.0
 SUITE_HELP = (
-    "words, hops, functions, routes, game24, gsm8k, mgsm-zh, humaneval, bfcl, or a CSV or JSONL."
+    "words, hops, functions, routes, game24, gsm8k, mgsm-zh, humaneval, quixbugs, bfcl, "
+    "or a CSV or JSONL."
 )
 JOBS = min(os.cpu_count() or 1, 4)  # each may take a gigabyte
 

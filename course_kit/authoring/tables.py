@@ -27,6 +27,9 @@ _PAIRED = [
     ("hops-3b", "reflexion", "retries"),
     ("hops-3b", "combined", "plan_and_execute"),
     ("functions-3b", "reflection", "direct"),
+    ("quixbugs-3b", "reflection", "direct"),
+    ("quixbugs-3b", "reflection", "retries"),
+    ("routes-3b", "tree_of_thoughts", "checked_chains"),
     ("routes-3b", "tree_of_thoughts", "chain_of_thought"),
     ("routes-3b", "judged_tree", "chain_of_thought"),
 ]
@@ -41,6 +44,7 @@ _METHODS = {
     "reflection": "Reflection",
     "retries": "Plain retries",
     "reflexion": "Reflexion",
+    "checked_chains": "Up to seven chains, checked by code",
     "judged_tree": "Tree of Thoughts, judged by the model",
     "tree_of_thoughts": "Tree of Thoughts, checked by code",
     "combined": "The methods combined",
@@ -59,7 +63,7 @@ def pages_with_tables(root: Path) -> dict[Path, str]:
 
 def _table(name: str, read: Callable[[str], Comparison]) -> str:
     """NAME is a suite, "headline", or "paired" for each method against its control."""
-    suites = tuple(_SUITES) if name in ("headline", "paired") else (name,)
+    suites = {"headline": [*_SUITES], "paired": [pair[0] for pair in _PAIRED]}.get(name, [name])
     shown = {suite: read(suite) for suite in suites}
     if name == "headline":
         rows = [

@@ -100,7 +100,7 @@ def check_weekday(make_date_tool: Answer) -> None:
             got = attempt(tool, asked, crash=tr("The name may come in any letter case."))
             given = f"today={today} ({WEEKDAYS[today.weekday()]}), name={asked!r}"
             if str(day) not in _dates_in(str(got)):
-                cause = tr("Asked for today's own weekday, give the one a week on.")
+                cause = tr("Asked for today's own weekday, give the one a week later.")
                 fail(
                     cause if ahead == 7 else tr("That is not the next such day."),
                     given,

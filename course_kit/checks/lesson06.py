@@ -107,7 +107,8 @@ def check_critical_path(least_time: Answer) -> None:
     cases: list[tuple[Needs, dict[int, int], int, str]] = [
         ({1: [], 2: [1]}, {1: 4, 2: 3}, 7, tr("A step cannot start until its need has ended.")),
         ({1: [], 2: [], 3: [1, 2]}, {1: 5, 2: 2, 3: 1}, 6, tr("A step waits for its slowest need only.")),
-        ({1: [], 2: [], 3: [2]}, {1: 9, 2: 1, 3: 1}, 9, tr("The last step need not be the last to end.")),
+        ({1: [], 2: [], 3: [2]}, {1: 9, 2: 1, 3: 1}, 9,
+         tr("A step waits only for its own needs, and the last step need not be the last to end.")),
         ({1: [2], 2: []}, {1: 4, 2: 3}, 7, tr("A step may depend on one with a higher number.")),
     ]  # fmt: skip
     for needs, seconds in map(_random_plan, seeded(30)):

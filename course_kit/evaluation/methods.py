@@ -46,13 +46,12 @@ def _model_as_judge(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
 
 
 def _timetable(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
-    if suite.name != "routes":  # elsewhere the only check is the answer key
-        raise CourseError(tr("checked_chains is for routes. Elsewhere, use retries."))
     return {"check": task.is_right}  # it reads the question's timetable, as the tree's check does
 
 
 def _shown_tests(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
-    return {"tests": task.shown_tests}
+    # Two rounds make three drafts, which is as many as its control there has tries.
+    return {"tests": task.shown_tests} | ({"max_rounds": 2} if suite.name == "quixbugs" else {})
 
 
 def _verdicts(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
@@ -110,6 +109,8 @@ def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[s
             raise CourseError(tr("The name {name} is taken. Give your agent another.", name=name))
         else:
             chosen[name] = Method(each, 5, acts=True)
+        if name == "checked_chains" and suite.name != "routes":  # it would see the answer key
+            raise CourseError(tr("checked_chains is for routes. Elsewhere, use retries."))
         if suite.marks_calls and name in METHODS and name not in suite.methods:
             raise CourseError(
                 tr(

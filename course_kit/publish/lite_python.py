@@ -53,7 +53,7 @@ _SELDOM_RUN = (
 )
 _NEVER_USED = r"/$|\.py[di]$|\.data/"  # folders, Windows' code, types, and JupyterLab's files
 _KIT = Path(__file__).parents[1]
-_KINDS = (".py", ".toml", ".html", ".po", ".jsonl")  # an allow-list, so that no .env is ever packed
+_KINDS = (".py", ".toml", ".html", ".po", ".jsonl", ".json")  # an allow-list: no .env is packed
 _LEFT_OUT = ("course", "authoring", "classroom", "publish")  # of course_kit
 _EVALUATION = "course_kit.evaluation"  # with its stored results, it is most of the course's size
 

@@ -53,7 +53,7 @@ def make_plan(
     task: str, advice: str, llm: LLM, tools: Toolbox,
     most: int = 8, review: Callable[..., None] | None = None,
 ) -> dict[int, Step]:  # fmt: skip
-    """Ask for a plan. If it fails a check, send it back with the reason."""
+    """Ask for a plan. If it fails a check, ask again with the reason."""
     prompt, complaint = with_tools(GRAPH_PROMPT, tools), ""
     for temperature in (0, 0.7, 0.7):
         reply = ask(llm, prompt, f"Question: {task}{advice}{complaint}", GRAPH_EXAMPLE, temperature)

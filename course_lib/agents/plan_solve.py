@@ -79,7 +79,7 @@ You know nothing about the names in the question. Each step is one use of one of
 
 
 def with_tools(prompt: str, tools: Toolbox) -> str:
-    """A planner that does not know what can be done will plan what cannot."""
+    """Without the list, a planner writes steps that no tool can do."""
     return prompt + TOOLS_NOTE + tools.describe() if tools else prompt
 
 

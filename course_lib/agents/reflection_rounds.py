@@ -58,7 +58,8 @@ def criticise(task: str, notes: str, llm: LLM) -> str:
 
 def is_satisfied(critique: str) -> bool:
     """Whether the critic's verdict is that nothing needs changing."""
-    return critique.replace("*", "").strip(" `.\n").lower().endswith("verdict: approved")
+    sentences = critique.lower().replace("*", "").replace("\n", ".").strip(" `.").split(".")
+    return sentences[-1].strip(" `") == "verdict: approved"
 
 
 @dataclass

@@ -2,13 +2,15 @@
 
 import gzip
 import json
+import os
+from pathlib import Path
 
 import nbformat
 import pytest
 from answers import ROOT
 
 from course_kit.evaluation import compare
-from course_kit.evaluation.tasks import sources
+from course_kit.evaluation.tasks import quixbugs, sources
 from course_kit.evaluation.tasks.answers import as_number
 from course_kit.evaluation.tasks.downloads import fetch
 from course_kit.evaluation.tasks.suites import SUITES
@@ -124,3 +126,13 @@ def test_bfcl_marks_the_first_reply_of_each_task():
     result = compare("bfcl", llm=ScriptedLLM([call, "I cannot say."]), limit=2, jobs=1)
     marks = [(each.method, each.status, each.calls) for each in result.outcomes]
     assert marks == [("tool_calling", "right", 1), ("tool_calling", "wrong", 1)]
+
+
+@pytest.mark.slow
+def test_each_program_of_quixbugs_fails_its_tests_until_it_is_corrected():
+    corrected = Path(os.environ["COURSE_DATA_URL"], quixbugs.FOLDER, "correct_python_programs")
+    tasks = SUITES["quixbugs"]().tasks
+    assert len(tasks) == 31
+    for task, program in zip(tasks, quixbugs.programs(), strict=True):
+        assert not task.is_right(program.source), program.name
+        assert task.is_right((corrected / f"{program.name}.py").read_text("utf-8")), program.name

@@ -17,14 +17,14 @@ from course_kit.evaluation import (
     replay,
     sign_test,
 )
-from course_kit.evaluation.evidence import RECORDED, SHIPPED, record_row
+from course_kit.evaluation.evidence import RECORDED, SCORED, SHIPPED, record_row
 from course_kit.evaluation.methods import METHODS, attempt, handed_in
 from course_kit.evaluation.running import Runner
 from course_kit.evaluation.tasks.suites import SUITES
 from course_kit.evaluation.traces import read_trace
 from course_kit.files import CourseError
 from course_lib import MockLLM, Reply, ScriptedLLM
-from course_lib.agents import lesson03, plan_solve
+from course_lib.agents import lesson03, plan_solve, reflection_rounds
 from course_lib.tools import calculate
 
 
@@ -95,6 +95,23 @@ def test_only_an_older_row_is_recorded_again(monkeypatch, tmp_path):
     assert after.of("direct") == before.of("direct")
     assert replay("words-01", "react").stop_reason == "mock_out_of_range"
     assert not list(record_row("words", "direct", None))
+
+
+@pytest.mark.parametrize("suite", SCORED)
+def test_public_data_ships_as_scores_alone_and_shows_with_no_download(suite, monkeypatch):
+    monkeypatch.setitem(SUITES, suite.partition("-")[0], None)
+    saved = compare(suite)
+    assert {summary.tasks for summary in saved.summaries.values()} == {SCORED[suite]}
+    assert {outcome.answer + outcome.detail for outcome in saved.outcomes} == {""}
+    assert {path.name for path in (SHIPPED / suite).iterdir()} == {"prompts.json", "results.jsonl"}
+    with pytest.raises(CourseError, match="scores and no runs"):
+        replay(saved.outcomes[0].task, saved.outcomes[0].method)
+
+
+def test_a_changed_prompt_marks_a_scored_row(monkeypatch):
+    before = recorded_comparison("quixbugs").older
+    monkeypatch.setattr(reflection_rounds, "CRITIC_PROMPT", "Be kind.")
+    assert recorded_comparison("quixbugs").older == before | {"reflection"}
 
 
 def test_a_saved_search_draws_its_tree():

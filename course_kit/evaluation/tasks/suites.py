@@ -14,7 +14,7 @@ from course_lib.language import tr
 from course_lib.tools import Toolbox, default_tools
 from course_lib.world import ferries, game24
 
-from . import bfcl, sources
+from . import bfcl, quixbugs, sources
 from .answers import makes_24, matches, run_tests
 from .downloads import fetch
 
@@ -156,6 +156,25 @@ def humaneval() -> Suite:
     return Suite("humaneval", tasks, (*BASELINES, *_REVISING), is_code=True)
 
 
+def bugs() -> Suite:
+    ask = (
+        "This Python function has a bug in one line. Write the corrected function, and leave "
+        "out the description.\n\n```python\n{}\n```"
+    )
+    expected = tr("Code that passes the program's tests")
+    tasks = [
+        Task(
+            f"quixbugs-{n:02}",
+            ask.format(program.source),
+            partial(_passes, tests=program.tests),
+            program.tests,
+            expected,
+        )
+        for n, program in enumerate(quixbugs.programs(), 1)
+    ]
+    return Suite("quixbugs", tasks, (*BASELINES, "reflection", "retries"), is_code=True)
+
+
 def function_calls() -> Suite:
     tasks = [
         Task(
@@ -175,5 +194,6 @@ SUITES: dict[str, Callable[[], Suite]] = {
     "gsm8k": gsm8k,
     "mgsm-zh": mgsm_chinese,
     "humaneval": humaneval,
+    "quixbugs": bugs,
     "bfcl": function_calls,
 }
