@@ -20,5 +20,5 @@ def test_the_kit_uses_no_private_name_of_the_library():
 
 
 def test_no_folder_but_the_checks_is_crowded():
-    sizes = Counter(path.parent.name for path in SOURCES if path.name != "__init__.py")
-    assert [name for name, size in sizes.items() if size > 15] in ([], ["checks"])
+    sizes = Counter(path.parent for path in SOURCES if path.name != "__init__.py")
+    assert [folder.name for folder, size in sizes.items() if size > 15] in ([], ["checks"])

@@ -65,6 +65,7 @@ def test_a_run_with_timings_in_its_prompts_replays(tmp_path):
         "Verdict: Not (yet) approved",
         "Sort the list first. No other changes needed.",
         "Verdict: approved would be wrong.\nVerdict: revise",
+        "I cannot give the verdict: approved",
         "Approved.",
     ],
 )

@@ -39,7 +39,7 @@ VARIANTS = {
     ),
     "04-weekday": Variants(
         [
-            ("range(1, 8)", "range(7)", "a week on"),
+            ("range(1, 8)", "range(7)", "a week later"),
             ("Today is {today:%A} {today}. ", "", "today's weekday and date"),
             ("name.lower()", "name[:1].lower() + name[1:]", "any letter case"),
             ("name: str", "name", "name: str"),
