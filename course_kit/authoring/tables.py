@@ -26,6 +26,7 @@ _PAIRED = [
     ("hops-3b", "plan_and_execute", "react"),
     ("hops-3b", "reflexion", "retries"),
     ("hops-3b", "combined", "plan_and_execute"),
+    ("gsm8k-3b", "plan_prompt", "chain_of_thought"),
     ("functions-3b", "reflection", "direct"),
     ("quixbugs-3b", "reflection", "direct"),
     ("quixbugs-3b", "reflection", "retries"),

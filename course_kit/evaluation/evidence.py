@@ -30,7 +30,7 @@ from .traces import keep_trace_if_new, read_trace, read_traces
 SHIPPED = Path(__file__).parent / "recorded"
 # How many tasks each has. Its name is that of its suite, and then of its model.
 RECORDED = dict.fromkeys(["words-3b", "hops-3b", "functions-3b", "routes-3b"], 20)
-SCORED = {"quixbugs-3b": 31}
+SCORED = {"gsm8k-3b": 50, "quixbugs-3b": 31}
 _PROMPTS = "prompts.json"  # for each scored method, a checksum of its requests
 
 
