@@ -88,6 +88,19 @@ def test_a_learner_runs_a_lesson_moves_a_widget_and_solves_an_exercise(address, 
     widget.get_by_role("slider").press("ArrowRight")
     expect(widget).to_contain_text("search[Veldra Aero 4]")
 
+    page.evaluate("""async () => {
+        const book = jupyterapp.shell.currentWidget.content;
+        const has = (cell) => cell.model.sharedModel.source.includes("you_are_the_model(");
+        await book.scrollToItem(book.widgets.findIndex(has), "start");
+    }""")
+    game = cell_with(page, "you_are_the_model(").locator(".jp-OutputArea")
+    game.locator("textarea").fill("Thought: A sum.\nAction: calculator[6 * 7]")
+    game.get_by_role("button", name="Reply").dblclick()
+    expect(game).to_contain_text("Observation: 42")
+    run_cell(page, "step_through(run)")  # the kernel has heard both clicks by its end
+    expect(cell_with(page, "step_through(run)").locator(".jp-InputPrompt")).not_to_contain_text("*")
+    assert game.inner_text().count("assistant") == 1
+
     open_notebook(page, "exercises/00_start_here.ipynb")
     run_cell(page, "from course_kit import check")
     run_cell(page, "def forget(")
