@@ -226,7 +226,7 @@ def test_it_will_not_mix_models_or_overwrite_another_file(quiz):
         ({"methods": [len]}, "@agent"),
         ({"tools": ["google"]}, "no tool 'google'"),
         ({"limit": 0}, "1 or more"),
-        ({"suite": "gsm8k", "llm": None}, "needs a model"),
+        ({"suite": "humaneval", "llm": None}, "needs a model"),
     ],
 )
 def test_a_bad_request_is_explained(options, cause):
