@@ -55,6 +55,16 @@ def cell_with(page, source):
     return notebook(page).locator(".jp-CodeCell").filter(has=editor)
 
 
+def scroll_to_output(page, source):
+    script = """async (source) => {
+        const book = jupyterapp.shell.currentWidget.content;
+        const has = (cell) => cell.model.sharedModel.source.includes(source);
+        await book.scrollToItem(book.widgets.findIndex(has), "start");
+    }"""
+    page.evaluate(script, source)
+    return cell_with(page, source).locator(".jp-OutputArea")
+
+
 def run_cell(page, source):
     cell = cell_with(page, source)
     cell.locator(".cm-content").click()

@@ -71,7 +71,8 @@ def check_metrics(metrics: Answer) -> None:
         ]  # fmt: skip
         for runs, key, expected, cause in cases:
             golds = [other if run is broken else gold for run in runs]
-            got = attempt(metrics, runs, golds, crash=cause * (expected is None))[key]
+            crash = cause if expected is None else ""  # only that case explains a crash
+            got = attempt(metrics, runs, golds, crash=crash)[key]
             if got != expected and not (got and expected and math.isclose(got, expected)):
                 cause = tr('"{key}" is wrong. {cause}', key=key, cause=cause)
                 fail(cause, _described(runs, golds), expected, got)

@@ -19,6 +19,7 @@ from in_jupyterlab import (
     open_notebook,
     opening_page,
     run_cell,
+    scroll_to_output,
 )
 from playwright.sync_api import expect
 
@@ -77,23 +78,13 @@ def test_a_learner_runs_a_lesson_moves_a_widget_and_solves_an_exercise(address, 
     assert [output for output in outputs if output["output_type"] == "error"] == []
     assert {"text/plain": "'83'"} in [output.get("data") for output in outputs]
 
-    page.evaluate("""async () => {
-        const book = jupyterapp.shell.currentWidget.content;
-        const has = (cell) => cell.model.sharedModel.source.includes("step_through(run)");
-        await book.scrollToItem(book.widgets.findIndex(has), "start");
-    }""")
-    widget = cell_with(page, "step_through(run)").locator(".jp-OutputArea")
+    widget = scroll_to_output(page, "step_through(run)")
     expect(widget).to_contain_text("search[Veldra Mobile]")
     expect(widget).not_to_contain_text("search[Veldra Aero 4]")
     widget.get_by_role("slider").press("ArrowRight")
     expect(widget).to_contain_text("search[Veldra Aero 4]")
 
-    page.evaluate("""async () => {
-        const book = jupyterapp.shell.currentWidget.content;
-        const has = (cell) => cell.model.sharedModel.source.includes("you_are_the_model(");
-        await book.scrollToItem(book.widgets.findIndex(has), "start");
-    }""")
-    game = cell_with(page, "you_are_the_model(").locator(".jp-OutputArea")
+    game = scroll_to_output(page, "you_are_the_model(")
     game.locator("textarea").fill("Thought: A sum.\nAction: calculator[6 * 7]")
     game.get_by_role("button", name="Reply").dblclick()
     expect(game).to_contain_text("Observation: 42")

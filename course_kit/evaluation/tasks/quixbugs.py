@@ -1,10 +1,10 @@
 """QuixBugs: small programs with a bug in one line, and their tests."""
 
 import json
-import tomllib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
+
+from course_lib.storage import table_beside
 
 from .downloads import PublicFile, fetch
 
@@ -58,8 +58,7 @@ def tests_for(name: str, cases: list[Any]) -> str:
 
 def programs() -> list[Program]:
     found = []
-    pinned = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    for name, sums in pinned.items():
+    for name, sums in table_beside(__file__).items():
         source = fetch(PublicFile(f"{FOLDER}/python_programs/{name}.py", sums["program"]))
         lines = fetch(PublicFile(f"{FOLDER}/json_testcases/{name}.json", sums["tests"]))
         cases = [json.loads(line) for line in lines.splitlines()]
