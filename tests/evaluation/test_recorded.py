@@ -171,3 +171,9 @@ def test_the_trees_control_samples_chains_until_the_timetable_accepts_one():
     llm = ScriptedLLM(["Answer: Corve to Elsby", route])
     assert attempt(method, suite, suite.tasks[1], llm).answer == route
     assert [request["temperature"] for request in llm.requests] == [0, 0.7]
+
+
+def test_quixbugs_is_refused_where_its_tests_cannot_run(monkeypatch):
+    monkeypatch.setenv("COURSE_SANDBOX", "interpreter")
+    with pytest.raises(CourseError, match="cannot run the tests of QuixBugs"):
+        compare("quixbugs", llm=MockLLM())

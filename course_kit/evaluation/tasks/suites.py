@@ -14,6 +14,7 @@ from course_lib.language import tr
 from course_lib.tools import Toolbox, default_tools
 from course_lib.world import ferries, game24
 
+from ...files import CourseError
 from . import bfcl, quixbugs, sources
 from .answers import makes_24, matches, run_tests
 from .downloads import fetch
@@ -157,6 +158,10 @@ def humaneval() -> Suite:
 
 
 def bugs() -> Suite:
+    if not _passes("def one(): return 1", quixbugs.tests_for("one", [[[], 1]])):
+        raise CourseError(  # or every answer would be marked wrong
+            tr("This system's sandbox cannot run the tests of QuixBugs. On Windows, use WSL.")
+        )
     ask = (
         "This Python function has a bug in one line. Write the corrected function, and leave "
         "out the description.\n\n```python\n{}\n```"
