@@ -1,6 +1,6 @@
 """A model, a mock, tools and a way to see a run. README.md gives the reading order."""
 
-from .connect import ask_for_model, get_llm, recorded
+from .connect import ask_for_model, get_llm, live_or_recorded, recorded
 from .events import Event
 from .mock import MockLLM, ScriptedLLM
 from .recording import Recording
@@ -20,5 +20,6 @@ __all__ = [
     "ask_for_model",
     "count_tokens",
     "get_llm",
+    "live_or_recorded",
     "recorded",
 ]

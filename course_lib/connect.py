@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .language import tr
 from .llm.client import OpenAIClient
-from .llm.settings import load_settings
+from .llm.settings import TYPED, load_settings
 from .mock import MockLLM
 from .recording import Recording
 
@@ -35,6 +35,7 @@ def ask_for_model() -> OpenAIClient | MockLLM:
         url = model and input(tr("Its address, such as http://localhost:11434/v1: "))
         key = model and getpass.getpass(tr("Your key, or nothing for a local server: "))
         os.environ.update(LLM_MODEL_ID=model, LLM_BASE_URL=url, LLM_API_KEY=key)
+        os.environ[TYPED] = "1"
     return get_llm()
 
 
@@ -43,3 +44,9 @@ def recorded(name: str, task: str = "", method: str = "") -> Recording:
     is_recording = os.environ.get("COURSE_RECORD") == "1"  # set by `agent-course build --record`
     live = OpenAIClient(load_settings()) if is_recording else None
     return Recording(RECORDINGS / f"{name}.jsonl", task, method, live)
+
+
+def live_or_recorded(name: str, task: str = "") -> OpenAIClient | Recording:
+    """Your model, if you have connected one. If not, the course's recording of a real one."""
+    llm = get_llm()
+    return recorded(name, task) if isinstance(llm, MockLLM) else llm

@@ -12,6 +12,7 @@ from ..secrets import redact, remember_key
 from .address import is_local, shown_url, tidy_url
 from .envfile import find_env_file, is_placeholder, notify_of_unused, read_env_file
 
+TYPED = "COURSE_TYPED_MODEL"  # in the environment, once `ask_for_model` has been used
 MODEL_NAMES = ("LLM_MODEL_ID", "LLM_API_KEY", "LLM_BASE_URL")
 NAMES = (*MODEL_NAMES, "LLM_TIMEOUT", "LLM_MAX_CALLS", "SERPAPI_API_KEY", "COURSE_DATA_URL")
 _LOCAL_TIMEOUT = 900.0  # a laptop can take minutes to read a long prompt, and is silent meanwhile
@@ -58,8 +59,26 @@ def load_settings() -> Settings:
         source = tr("(Read from the environment alone: no .env was found.)")
         if env_file:
             source = tr("(Read from the environment and {file}.)", file=env_file)
-        message = f"{error} {source}"
+        message = as_typed(str(error)) if TYPED in os.environ else f"{error} {source}"
     raise LLMError(redact(message), kind="settings")
+
+
+def as_typed(message: str) -> str:
+    """In the words of `ask_for_model`, for someone who typed the settings and has never seen .env."""
+    if TYPED not in os.environ:
+        return message
+    typed = {
+        "LLM_MODEL_ID": tr("the model's name"),
+        "LLM_BASE_URL": tr("the address"),
+        "LLM_API_KEY": tr("your key"),
+    }
+    said = re.sub("|".join(typed), lambda name: typed[name[0]], message)
+    if said != message:
+        said += " " + tr("To type them again, run llm = ask_for_model().")
+    if limit := re.search("LLM_TIMEOUT|LLM_MAX_CALLS", said):
+        code = f'import os; os.environ["{limit[0]}"] = "2000"; llm = get_llm()'
+        said += " " + tr("To raise {name}, run: {code}", name=limit[0], code=code)
+    return said[0].upper() + said[1:]
 
 
 def _read(names: Collection[str], env_file: Path | None) -> tuple[dict[str, str], set[str]]:
@@ -99,6 +118,8 @@ def _model(values: dict[str, str]) -> tuple[str | None, str | None, str | None]:
     if not api_key and not is_local(base_url):
         advice = (
             tr("OPENAI_API_KEY is never sent to LLM_BASE_URL. If no key is needed, set any.")
+            if base_url and "OPENAI_API_KEY" in values
+            else tr("If no key is needed, set any.")
             if base_url
             else tr(
                 "For a local server, set LLM_BASE_URL instead, such as http://localhost:11434/v1."

@@ -9,22 +9,27 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..host import replaceable
-from ..reply import LLMError
+from ..reply import LLM, LLMError
 from .model import MockLLM
 
 
 @replaceable
 @contextmanager
-def serve_mock() -> Iterator[str]:
-    """Serve chat calls on this computer alone while the block runs. Gives the base URL."""
+def serve_mock(llm: LLM | None = None) -> Iterator[str]:
+    """Serve chat calls on this computer alone while the block runs. Gives the base URL.
+
+    The replies are the mock's, or those of `llm`, such as a recording.
+    """
     from http.server import BaseHTTPRequestHandler, HTTPServer
     from unittest.mock import patch
 
-    llm = MockLLM()
+    model = llm or MockLLM()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            status, kind, body = respond(llm, self.rfile.read(int(self.headers["Content-Length"])))
+            status, kind, body = respond(
+                model, self.rfile.read(int(self.headers["Content-Length"]))
+            )
             self.send_response(status)
             self.send_header("Content-Type", kind)
             self.end_headers()
@@ -42,7 +47,7 @@ def serve_mock() -> Iterator[str]:
             server.shutdown()
 
 
-def respond(llm: MockLLM, sent: bytes) -> tuple[int, str, bytes]:
+def respond(llm: LLM, sent: bytes) -> tuple[int, str, bytes]:
     """The status, the content's type, and the content."""
     request = json.loads(sent)
     status, body = _complete(llm, request)
@@ -51,7 +56,7 @@ def respond(llm: MockLLM, sent: bytes) -> tuple[int, str, bytes]:
     return status, "application/json", json.dumps(body).encode("ascii")
 
 
-def _complete(llm: MockLLM, request: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+def _complete(llm: LLM, request: dict[str, Any]) -> tuple[int, dict[str, Any]]:
     names = ("tools", "stop", "temperature", "max_tokens", "tool_choice", "response_format")
     options = {name: request.get(name) for name in names}
     try:
@@ -63,7 +68,7 @@ def _complete(llm: MockLLM, request: dict[str, Any]) -> tuple[int, dict[str, Any
         "id": "mock",
         "object": "chat.completion",
         "created": 0,
-        "model": llm.label,
+        "model": getattr(llm, "label", "mock"),
         "choices": [{"index": 0, "message": reply.message, "finish_reason": reply.finish_reason}],
         "usage": {name: getattr(reply.usage, name) for name in counts},
     }
@@ -74,7 +79,7 @@ def _as_events(completion: dict[str, Any]) -> str:
     (choice,) = completion["choices"]
     message = choice["message"]
     deltas = [{"role": "assistant", "content": ""}]
-    deltas += [{"content": word} for word in re.findall(r"\s*\S+|\s+", message["content"])]
+    deltas += [{"content": word} for word in re.findall(r"\s*\S+|\s+", message["content"] or "")]
     calls = [call | {"index": n} for n, call in enumerate(message.get("tool_calls", []))]
     choices: list[dict[str, Any]] = [{"delta": delta, "finish_reason": None} for delta in deltas]
     choices += [{"delta": {"tool_calls": calls or None}, "finish_reason": choice["finish_reason"]}]

@@ -42,15 +42,15 @@ def labelled(label: str, text: str) -> str:
     return tr("{label}: {text}", label=label, text=text)
 
 
-def conversation(messages: Iterable[Message], title: str = "") -> Picture:
-    """A list of messages, exactly as a model would get them."""
+def conversation(messages: Iterable[Message], title: str = "", *, ids: bool = True) -> Picture:
+    """A list of messages, exactly as a model would get them, or without the ids of the calls."""
     rows = []
     for number, message in enumerate(messages, 1):
         lines = [content_of(message)]
         for call in message.get("tool_calls") or []:
             function = call["function"]
-            lines.append(f"[{call['id']}] {function['name']}({function['arguments']})")
-        if "tool_call_id" in message:
+            lines.append(f"[{call['id']}] " * ids + f"{function['name']}({function['arguments']})")
+        if ids and "tool_call_id" in message:
             lines[0] = f"[{message['tool_call_id']}] {lines[0]}"
         tone = {"assistant": "model", "system": "note", "tool": "tool"}.get(
             message["role"], "plain"

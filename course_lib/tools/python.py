@@ -39,7 +39,11 @@ class PythonResult:
 
 @idempotent
 def run_python(
-    code: str, timeout: float = 5, *, guard: Annotated[bool, NOT_FOR_MODELS] = True
+    code: str,
+    timeout: float = 5,
+    *,
+    guard: Annotated[bool, NOT_FOR_MODELS] = True,
+    files: Annotated[dict[str, str] | None, NOT_FOR_MODELS] = None,
 ) -> PythonResult:
     """Run a short Python program, for work that needs loops, logic or a test of some code.
     Not for simple arithmetic, the internet or the user's files; nothing is kept between calls.
@@ -51,13 +55,25 @@ def run_python(
     limits = Limits(timeout, MAX_MEMORY + 64 * MB, MAX_OUTPUT, MAX_FOLDER)
     with tempfile.TemporaryDirectory(prefix="run-python-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
+        _lay_out(files or {}, folder)
         script = folder / "main.py"
+        while script.exists():  # one of the files has the name
+            script = script.with_stem(f"{script.stem}_")
         script.write_bytes(_tidy(code).encode("utf-8", errors="backslashreplace"))
         started = time.perf_counter()
         outcome = run_script(script, limits, guard)
         seconds = time.perf_counter() - started
     ok = outcome.status == 0 and not outcome.exceeded
     return PythonResult(ok, redact(_hide_paths(_describe(outcome), folder)), seconds)
+
+
+def _lay_out(files: dict[str, str], folder: Path) -> None:
+    for name, text in files.items():
+        path = (folder / name).resolve()
+        if folder not in path.parents:
+            raise ToolError(f"{name!r} is not the name of a file inside the folder.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode("utf-8", errors="backslashreplace"))
 
 
 def _tidy(code: str) -> str:

@@ -5,12 +5,14 @@ from ..pictures.drafts import drafts_picture
 from ..pictures.plans import plan_picture
 from ..pictures.rows import conversation, table
 from ..pictures.tree import tree_picture
+from .attacking import attack_lab
 from .choosing import chooser
 from .method_widgets import drafts_lab, plan_lab, tree_lab
 from .react_widgets import fault_lab, step_through, you_are_the_model
 from .updating import live
 
 __all__ = [
+    "attack_lab",
     "chooser",
     "conversation",
     "drafts_lab",
