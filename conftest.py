@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+collect_ignore = ["notebooks/my_project"]  # its test fails, for lesson 14's agent to fix
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--live", action="store_true", help="run lessons on the configured model")

@@ -21,6 +21,13 @@ _MODULES = {
     "09": "tree_search",
     "10": "combining",
 }
+# Lesson 15's agent is a program that the learner keeps, and no part of the library.
+_PROGRAM = "lesson15", "notebooks/my_support/agent.py"
+_PROGRAM_HEADER = '''"""A shop's support agent, from lesson 15. It is yours to keep.
+
+It needs only `pip install openai`.
+Set LLM_BASE_URL, LLM_API_KEY and LLM_MODEL_ID, and run: python agent.py [CUSTOMER [DATABASE]]
+"""'''
 _NOT_METHODS = ("lesson12",)  # its agents are examples, and stay in their own module
 
 
@@ -40,7 +47,7 @@ def exported_modules(root: Path) -> dict[Path, str]:
         body = "\n\n\n".join(_without_imports(source, path) for source in tagged)
         for node in ast.parse(body).body:
             name = _defined_name(node, path)
-            if name in homes:
+            if name in homes and module != _PROGRAM[0]:
                 raise CourseError(f"{name} is exported twice: by {homes[name]} and {path.name}.")
             homes[name] = path.name
             is_agent = "agent" in map(ast.unparse, getattr(node, "decorator_list", []))
@@ -52,7 +59,11 @@ def exported_modules(root: Path) -> dict[Path, str]:
             'The lesson explains this code, and is the place to change it.\n"""'
         )
         gap = "\n\n\n" if body.startswith(("def ", "class ", "@")) else "\n\n"
-        files[folder / f"{module}.py"] = f"{header}\n\n{imports}{gap}{body}\n"
+        if module == _PROGRAM[0]:
+            start = 'if __name__ == "__main__":\n    main(*sys.argv[1:])'
+            files[root / _PROGRAM[1]] = f"{_PROGRAM_HEADER}\n\n{imports}{gap}{body}\n\n\n{start}\n"
+        else:
+            files[folder / f"{module}.py"] = f"{header}\n\n{imports}{gap}{body}\n"
     return files | {folder / "__init__.py": _package(agents)}
 
 

@@ -30,6 +30,8 @@ _PAIRED = [
     ("functions-3b", "reflection", "direct"),
     ("quixbugs-3b", "reflection", "direct"),
     ("quixbugs-3b", "reflection", "retries"),
+    ("quixbugs-3b", "coding_agent", "direct"),
+    ("quixbugs-3b", "coding_agent", "retries"),
     ("routes-3b", "tree_of_thoughts", "checked_chains"),
     ("routes-3b", "tree_of_thoughts", "chain_of_thought"),
     ("routes-3b", "judged_tree", "chain_of_thought"),

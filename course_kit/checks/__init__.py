@@ -5,6 +5,7 @@ import importlib
 import inspect
 import re
 import textwrap
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,11 +18,13 @@ from .tools import CheckFailed, NotAttempted, line_at_fault
 
 __all__ = ["CheckFailed", "NotAttempted", "check"]
 
+CHECKED: dict[str, float] = {}  # when this kernel last checked each exercise
+
 
 def check(exercise: str, answer: Any) -> None:
     """Say that the answer passes, or raise CheckFailed with the reason."""
     __tracebackhide__ = True
-    examine = _find(exercise)
+    examine, CHECKED[exercise] = _find(exercise), time.time()
     passed = tr(
         "Passed: {exercise}", exercise=exercise
     )  # reads the catalog before the clock starts

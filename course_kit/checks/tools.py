@@ -109,6 +109,27 @@ def _refuse_loose_results(messages: list[Message]) -> None:
         )
 
 
+def must_pair_calls(messages: list[Message], tools: Any = True) -> None:
+    """Fail unless a real server would take these messages, and the request's `tools` has some."""
+    if not (tools is True or (tools and all(isinstance(each, dict) for each in tools))):
+        fail(tr("Offer the tools in every request, with `tools=tools.schemas()`."))
+    waiting: list[str] = []
+    for message in [*messages, {"role": "user"}]:
+        is_result = message["role"] == "tool"
+        if is_result and message.get("tool_call_id") in waiting:
+            waiting.remove(message["tool_call_id"])
+        elif is_result or waiting:
+            cause = tr(
+                "A real server would refuse this. Keep each message that has calls, and follow it "
+                "at once with one result for each call's id."
+            )
+            fail(cause, got=[each["role"] for each in messages])
+        else:
+            waiting = [call["id"] for call in message.get("tool_calls") or []]
+        if is_result and not isinstance(message.get("content"), str):
+            fail(tr("A tool's result must be sent as text."), got=message)
+
+
 def _check_role(request: str, prompt: str) -> None:
     """`prompt` names the lesson's prompt for this call. One of the learner's own will do too."""
     from course_lib.agents import plan_solve, reflection_rounds, reflexion_trials, tree_search

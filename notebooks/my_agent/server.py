@@ -34,7 +34,7 @@ def reply(method: str, params: dict[str, Any]) -> dict[str, Any]:
     return {"error": {"code": -32601, "message": "There is no such method."}}
 
 
-for request in map(json.loads, sys.stdin):
+for request in map(json.loads, sys.stdin.buffer):  # as bytes, since the messages are UTF-8
     if "id" in request:  # a message with no id wants no reply
         body = reply(request["method"], request.get("params") or {})
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **body}), flush=True)
