@@ -56,7 +56,7 @@ def recorded_suite(name: object) -> Suite:
     methods = tuple(method for method in METHODS if method in held)
     if folder.name in SCORED:  # so that showing it downloads nothing
         ids = [f"{short}-{n + 1:02}" for n in range(SCORED[folder.name])]
-        tasks = [Task(id, id, lambda answer: False) for id in ids]
+        tasks = [Task(id, id, lambda answer: False, broken={"made_up.py": ""}) for id in ids]
         return Suite(short, tasks, methods, is_code=short == "quixbugs")
     suite = SUITES[short]()
     return replace(suite, tasks=suite.tasks[: RECORDED[folder.name]], methods=methods)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from types import SimpleNamespace
 from typing import Any
 
 from course_lib import Run, agents
+from course_lib.agents.lesson14 import Files, fix
 from course_lib.agents.tree_search import judged_route
 from course_lib.language import tr
 from course_lib.llm import LLM
-from course_lib.runtime import Agent, repeatable
+from course_lib.runtime import Agent, agent, repeatable
 from course_lib.tools import Toolbox
 
 from ..files import CourseError
@@ -54,17 +57,39 @@ def _shown_tests(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
     return {"tests": task.shown_tests} | ({"max_rounds": 2} if suite.name == "quixbugs" else {})
 
 
-def _verdicts(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
-    def on_examples(answer: str) -> tuple[bool, str]:
-        # An error's wording reaches a prompt, and differs between versions of Python.
-        key = f"{task.shown_tests}\n{answer}"
-        return repeatable(llm, key, lambda: run_tests(answer, task.shown_tests))
+def _on_examples(task: Task, llm: LLM, answer: str) -> tuple[bool, str]:
+    # An error's wording reaches a prompt, and differs between versions of Python.
+    key = f"{task.shown_tests}\n{answer}"
+    return repeatable(llm, key, lambda: run_tests(answer, task.shown_tests))
 
+
+def _verdicts(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
+    on_examples = partial(_on_examples, task, llm)
     return {"evaluate": on_examples if task.shown_tests else task.is_right}
 
 
 def _verdicts_alone(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
     return {**_verdicts(suite, task, llm), "reflects": False}
+
+
+@agent
+def coding_agent(
+    task: str, llm: LLM, tools: Toolbox, broken: Files, test: Callable[[Files], str]
+) -> str:
+    """Lesson 14's loop, on a project of one file. Its answer is the file as it leaves it."""
+    # A small model can repeat one sentence up to the server's limit, and an edit needs far less.
+    files, brief = dict(broken), SimpleNamespace(chat=partial(llm.chat, max_tokens=256))
+    fix("Fix the bug.", files, brief, test, max_steps=6)
+    return _as_reply(files)
+
+
+def _as_reply(files: Files) -> str:
+    return "```python\n" + "".join(files.values()) + "```"
+
+
+def _project(suite: Suite, task: Task, llm: LLM) -> dict[str, Any]:
+    verdict = cache(partial(_on_examples, task, llm))
+    return {"broken": task.broken, "test": lambda files: verdict(_as_reply(files))[1]}
 
 
 METHODS = {
@@ -82,6 +107,7 @@ METHODS = {
     "checked_chains": Method(checked_chains, 4, _timetable),
     "judged_tree": Method(agents.tree_of_thoughts, 20, _model_as_judge),
     "combined": Method(agents.combined, 20),
+    "coding_agent": Method(coding_agent, 5, _project, gets_verdicts=True),
 }
 
 
@@ -111,6 +137,8 @@ def choose_methods(suite: Suite, wanted: Sequence[str | Agent] | None) -> dict[s
             chosen[name] = Method(each, 5, acts=True)
         if name == "checked_chains" and suite.name != "routes":  # it would see the answer key
             raise CourseError(tr("checked_chains is for routes. Elsewhere, use retries."))
+        if name == "coding_agent" and suite.name != "quixbugs":
+            raise CourseError(tr("coding_agent needs a program to fix. Use it on quixbugs."))
         if suite.marks_calls and name in METHODS and name not in suite.methods:
             raise CourseError(
                 tr(

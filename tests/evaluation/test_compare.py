@@ -82,7 +82,12 @@ def test_the_last_observation_of_a_failed_run_is_not_its_answer():
 def test_no_request_holds_the_gold_answer_and_verdicts_from_it_are_marked(quiz):
     requests = []
     llm = Counted(lambda _, messages, __: requests.append(messages) or Reply("Answer: 5"))
-    result = compare(quiz, [name for name in METHODS if name != "checked_chains"], llm, limit=1)
+    result = compare(
+        quiz,
+        [name for name in METHODS if name not in ("checked_chains", "coding_agent")],
+        llm,
+        limit=1,
+    )
     assert requests and "14002" not in str(requests)
     assert [row["method"] for row in result.rows() if "*" in row["method"]] == [
         "retries*",

@@ -30,6 +30,7 @@ class Task:
     shown_tests: str = ""  # the question's own examples as Python, which any method may run
     expected: str = ""  # for the report: the gold answer, or what a right answer must do
     tools: Toolbox | None = field(default=None, compare=False)  # if it brings its own
+    broken: dict[str, str] = field(default_factory=dict, compare=False)  # a file to fix, by name
 
 
 @dataclass(frozen=True)
@@ -174,10 +175,12 @@ def bugs() -> Suite:
             partial(_passes, tests=program.tests),
             program.tests,
             expected,
+            broken={f"{program.name}.py": program.source + "\n"},
         )
         for n, program in enumerate(quixbugs.programs(), 1)
     ]
-    return Suite("quixbugs", tasks, (*BASELINES, "reflection", "retries"), is_code=True)
+    methods = (*BASELINES, "reflection", "retries", "coding_agent")
+    return Suite("quixbugs", tasks, methods, is_code=True)
 
 
 def function_calls() -> Suite:
