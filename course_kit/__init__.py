@@ -31,4 +31,4 @@ def hand_in(only: str = "", name: str = "") -> None:
 
     if not is_being_graded():  # the call may well be left in a notebook that is handed in
         with speaking(language_for(Path())):
-            print(pack(None, str(only), name, SECONDS, JOBS))
+            print(pack(None, str(only), name, SECONDS, JOBS, "only="))

@@ -55,10 +55,11 @@ def start(
         bool | None, flag("--local-model/--no-local-model", "Run a real model on this computer.")
     ] = None,
     source: Source = "",
+    restore: Annotated[Path | None, flag("--restore", "A zip of work, from the site.")] = None,
 ) -> None:
     """Copy the course to DIR, or bring it up to date, and open JupyterLab there."""
     from .workspace.launch import trust_lessons
-    from .workspace.update import local_model_of, update_workspace, workspace_around
+    from .workspace.update import local_model_of, restore_into, update_workspace, workspace_around
 
     folder = folder or workspace_around(Path()) or Path("my-course")
     with _speaking_for(folder):
@@ -77,6 +78,8 @@ def start(
         trust_lessons(language_of(folder))
         print(tr("Your course is in {folder}", folder=folder.resolve()))
         _print_changes(changes)
+        if restore:
+            print(restore_into(folder, restore))
         if not no_launch:
             raise typer.Exit(_launch(folder, port, local_model_of(folder)))
         if local_model or source:  # so that the first real start needs no network
@@ -127,38 +130,16 @@ def _print_changes(changes: "Changes") -> None:
     if changes.added or changes.refreshed:
         added = tr_count(len(changes.added), "{n} file", "{n} files")
         print(tr("{files} added, {n} brought up to date.", files=added, n=len(changes.refreshed)))
-    if not changes.new_language:
-        for yours, new in changes.beside.items():
-            print(
-                tr(
-                    "You changed {yours}, so it was kept. The new version is {new}",
-                    yours=yours,
-                    new=new,
-                )
-            )
-        return
-    language = {"en": tr("English"), "zh": tr("Chinese")}[changes.new_language]
-    print(
-        tr(
-            "The course is now in {language}, and will stay so until you give --lang again.",
-            language=language,
-        )
-    )
-    for yours, new in changes.beside.items():
+    if changes.new_language:
+        language = {"en": tr("English"), "zh": tr("Chinese")}[changes.new_language]
         print(
             tr(
-                "You changed {yours}, so it was kept. The one in {language} is {new}",
-                yours=yours,
+                "The course is now in {language}, and will stay so until you give --lang again.",
                 language=language,
-                new=new,
             )
         )
-    for name in changes.resumed:
-        print(
-            tr("Your earlier work in {language} is still in {file}", language=language, file=name)
-        )
-    if any(name.startswith("exercises/") for name in [*changes.beside, *changes.resumed]):
-        print(tr("An answer counts in either language's file, so you need not copy any."))
+    if changes.report:
+        print(changes.report)
 
 
 def _speaking_for(*paths: Path | None, language: str = "") -> AbstractContextManager[None]:
@@ -303,14 +284,21 @@ def site(
     out: Annotated[Path, flag("--out", "The folder for it.")],
     lessons: Annotated[str, flag("--lessons", "Only these, such as 00-03.")] = "",
     no_solutions: Annotated[bool, flag("--no-solutions", "Leave the answers out.")] = False,
+    serve: Annotated[bool, flag("--serve", "Then serve it, until Ctrl-C.")] = False,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="For --serve.")] = 8000,
+    room: Annotated[bool, flag("--room", "Serve other computers on this network too.")] = False,
 ) -> None:
     """For teachers: make a static site, on which the course can be read and run."""
+    from .publish.serving import serve_site
     from .publish.site import build_site
 
     print("Building the site. This takes a minute or two, and the first time needs a network.")
     build_site(out, lessons, solutions=not no_solutions)
-    print(f"The site is in {out.resolve()}. Put it on any file host, or try it with:")
-    print(f'  "{sys.executable}" -m http.server --directory "{out}"')
+    print(f"The site is in {out.resolve()}. Put it on any file host.")
+    if serve or room:
+        serve_site(out, port, room)
+    else:
+        print("To serve it from this computer, add --serve.")
 
 
 @app.command()

@@ -31,8 +31,8 @@ def outdated(cells: list[Cell], assignment: Assignment) -> SetAside | None:
             if retired or texts & set(old["cells"]):
                 sentence = translatable(
                     "{file} is set aside, with no mark: it is of release {release}, and its "
-                    "exercises have changed. Run `agent-course start`, copy the answers into the "
-                    "new notebook, and move the old one away. Or mark it with release {marker}."
+                    "exercises have changed. Run `agent-course start`, which carries the answers "
+                    "into the new notebook. Or mark it with release {marker}."
                 )
                 return SetAside(sentence, release=release, marker=had["marked_by"])
     return None

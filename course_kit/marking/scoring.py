@@ -94,7 +94,7 @@ def best_marks(sheets: list[Sheet]) -> list[tuple[int, Mark]]:
 
 
 def combined(sheets: list[Sheet]) -> Sheet:
-    """One sheet from NAME.ipynb and NAME.new.ipynb. An answer in either counts."""
+    """One sheet from several copies of a notebook. An answer in any counts."""
     written = []
     for answer in sheets[-1].written:
         same = [w for sheet in sheets for w in sheet.written if w.question == answer.question]

@@ -1,10 +1,8 @@
 """Reads the course's own notebooks, or a teacher's."""
 
-import json
 import re
 import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,17 +31,6 @@ def language_of_text(prose: Iterable[str]) -> str:
     """Chinese prose is full of names and code, and English prose may quote a Chinese task."""
     text = " ".join(prose)
     return "zh" if len(CHINESE.findall(text)) > len(re.findall("[A-Za-z]+", text)) / 2 else "en"
-
-
-def first_in(language: str, copies: list[Path]) -> Path:
-    """The first of a notebook's copies that is in this language, or else simply the first."""
-    for path in copies:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            cells = json.loads(path.read_bytes())["cells"]
-            prose = ("".join(cell["source"]) for cell in cells if cell["cell_type"] != "code")
-            if language_of_text(prose) == language:
-                return path
-    return copies[0]
 
 
 def drop_widgets(notebook: dict[str, Any]) -> None:

@@ -20,20 +20,24 @@ from ..marking.scoring import combined
 from ..notebook.choosing import chosen
 from ..notebook.reading import read_cells
 from .progress import Notebook, mark_each, own_notebooks, total
+from .unsaved import refuse_unsaved
 
 _IMPORT = re.compile(
     r"(?m)(?:^|;)[ \t]*(?:import|from(?= [\w.]+ import)|%run) ([\w, ]+?)(?= import|[^\w, ]|$)"
 )
 
 
-def hand_in(path: Path | None, only: str, name: str, seconds: float, jobs: int) -> str:
+def hand_in(
+    path: Path | None, only: str, name: str, seconds: float, jobs: int, option: str = "--only"
+) -> str:
     """Writes the zip beside exercises/, and returns what to tell the learner."""
     notebooks, problems = own_notebooks(path)
     if only:
         wanted = chosen(
-            only, list(dict.fromkeys(each.assignment.name for each in notebooks)), "--only"
+            only, list(dict.fromkeys(each.assignment.name for each in notebooks)), option
         )
         notebooks = [each for each in notebooks if each.assignment.name in wanted]
+    refuse_unsaved({each.path: each.cells for each in notebooks})
     folder = notebooks[0].path.resolve().parent
     packed, _ = _files(notebooks, folder)
     as_sent = [replace(each, cells=read_cells(packed.pop(each.path.name))) for each in notebooks]

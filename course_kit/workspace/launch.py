@@ -8,7 +8,6 @@ from pathlib import Path
 from course_lib.language import language_of
 
 from ..files import course_root
-from ..notebook.files import first_in
 from ..notebook.translation import translated_file
 from .lab import FLAGS, LANGUAGES_FOLDER
 
@@ -18,8 +17,7 @@ def open_jupyterlab(
 ) -> int:
     language = language_of(folder)
     lessons = sorted(folder.glob("notebooks/[0-9l]*.ipynb"))
-    copies = [each for each in lessons if each.name.startswith(f"{lessons[0].stem}.")]
-    first = first_in(language, copies).name if copies else ""
+    first = min(lessons, key=lambda each: each.stem).name if lessons else ""
     command = [
         sys.executable,
         "-m",

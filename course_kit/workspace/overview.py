@@ -3,13 +3,12 @@
 import os
 from pathlib import Path
 
-from course_lib.language import language
 from course_lib.pictures.page import Picture, templates
 
 from ..checks.limits import is_being_graded
 from ..marking.marks import Status
-from ..notebook.files import first_in
-from .progress import mark_own_notebooks, marks_by_file, total
+from .progress import mark_each, marks_by_file, own_notebooks, total
+from .unsaved import refuse_unsaved
 
 _SIGNS = {Status.PASSED: "✓", Status.FAILED: "✗", Status.NOT_ATTEMPTED: "○", Status.HIDDEN: "?"}
 SECONDS, JOBS = 20, min(os.cpu_count() or 1, 4)
@@ -18,10 +17,12 @@ SECONDS, JOBS = 20, min(os.cpu_count() or 1, 4)
 def progress_picture(path: Path | None) -> Picture:
     if is_being_graded():  # a learner may leave the call in a notebook that they hand in
         return Picture("", "")
-    versions, problems = mark_own_notebooks(path, SECONDS, JOBS)
+    own, problems = own_notebooks(path)
+    refuse_unsaved({each.path: each.cells for each in own})
+    versions = mark_each(own, SECONDS, JOBS)
     notebooks = [
         (
-            Path(os.path.relpath(first_in(language(), list(each)))).as_posix(),
+            Path(os.path.relpath(next(iter(each)))).as_posix(),
             [mark for _, mark in marks_by_file(each)],
         )
         for each in versions.values()

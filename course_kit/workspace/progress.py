@@ -9,7 +9,7 @@ from pathlib import Path
 
 import wcwidth
 
-from course_lib.language import language, tr, translatable
+from course_lib.language import tr, translatable
 from course_lib.sandbox import system_confines
 
 from ..files import CourseError
@@ -28,9 +28,9 @@ from ..marking.releases import outdated
 from ..marking.running.process import watching_many
 from ..marking.running.runner import in_parallel
 from ..marking.scoring import best_marks, combined, mark_notebook
-from ..notebook.files import first_in
 from ..notebook.names import without_comments
 from ..notebook.reading import Cell, Unreadable, read_file
+from .unsaved import wait_until_saved
 
 _STUB = r"(?i)# (your code here|在这里写你的代码)\s+raise NotImplementedError"
 _DOCSTRING = re.compile(r'(?s)\A\s*""".*?"""')
@@ -43,7 +43,7 @@ class Notebook:
     assignment: Assignment
 
 
-Versions = dict[Path, Sheet]  # an update leaves NAME.new.ipynb beside NAME.ipynb
+Versions = dict[Path, Sheet]  # a learner may have made a copy of a notebook
 
 
 def check_progress(path: Path | None, seconds: float, jobs: int) -> bool:
@@ -143,7 +143,7 @@ def _notebook_paths(path: Path | None) -> list[Path]:
     for folder in folders:
         found = [each for each in folder.glob("*.ipynb") if not each.name.startswith(".")]
         if found and not _holds_lessons(folder):
-            return sorted(found, key=lambda each: each.stem)  # so NAME comes before NAME.new
+            return sorted(found, key=lambda each: each.stem)  # so NAME comes before its copies
     raise CourseError(
         tr(
             "There are no exercise notebooks in {folder}. Run this in your course folder, "
@@ -159,6 +159,7 @@ def _holds_lessons(folder: Path) -> bool:
 
 def _open(path: Path, edition: list[Assignment]) -> list[Notebook]:
     """The notebook, or nothing if it is only the learner's scratch pad."""
+    wait_until_saved(path)
     cells = read_file(path)
     assignment = None if is_lesson(cells) else identify(cells, path.name, edition)
     if assignment and (problem := outdated(cells, assignment)):
@@ -173,14 +174,8 @@ def _open(path: Path, edition: list[Assignment]) -> list[Notebook]:
 
 
 def marks_by_file(versions: Versions) -> list[tuple[Path, Mark]]:
-    """Each exercise's mark, and the file that earned it or, for a blank one, to do it in."""
-
-    def place(path: Path, mark: Mark) -> Path:
-        if mark.status is not Status.NOT_ATTEMPTED or mark.note or len(versions) == 1:
-            return path
-        return first_in(language(), [p for p in versions if mark.exercise in versions[p].items])
-
-    return [(place(list(versions)[n], m), m) for n, m in best_marks(list(versions.values()))]
+    """Each exercise's mark, and the file that earned it."""
+    return [(list(versions)[n], mark) for n, mark in best_marks(list(versions.values()))]
 
 
 def total(marks: list[Mark]) -> str:

@@ -1,6 +1,5 @@
-"""The learner's own copy of the course, which no update may overwrite."""
+"""The learner's own copy of the course, in which each plain name is the current text."""
 
-import itertools
 import json
 import os
 import re
@@ -9,13 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from course_lib.language import LANGUAGE_FILE, language_code, language_of, tr
+from course_lib.language import LANGUAGE_FILE, LANGUAGES, language_code, language_of, tr
 from course_lib.language import language as present_language
 from course_lib.storage import write_whole
 
 from ..files import CourseError, checksum, course_root
 from ..notebook.choosing import chosen
 from ..notebook.translation import PAGES, translated_file
+from .backup import restore, unpacked
+from .carrying import marks_of
+from .replacing import EARLIER, Replacer
 
 FORMAT = 1
 MANIFEST = ".course-files.json"  # the checksum of each file as it was handed over, and the options
@@ -25,6 +27,8 @@ _CONTENTS = [
     "notebooks/my_agent/*.py",
     "notebooks/my_agent/*.csv",
     "notebooks/my_agent/notes/**/*.*",
+    "notebooks/my_project/*.py",
+    "notebooks/my_support/*.py",
     "exercises/*.ipynb",
     "solutions/*.ipynb",
     "docs/*.md",
@@ -33,16 +37,19 @@ _CONTENTS = [
     ".env.example",
 ]
 # It also marks the workspace as pytest's root, so that conftest.py is found from any subfolder.
-_PYTEST_INI = b"[pytest]\naddopts = --nbval-current-env --nbval-cell-timeout 60\n"
+_PYTEST_INI = (
+    f"[pytest]\naddopts = --nbval-current-env --nbval-cell-timeout 60\nnorecursedirs = .* {EARLIER}\n"
+).encode()
+_BESIDE = re.compile(r"\.new\d*(?=\.\w+$|$)")  # release 92b8d9f put an update in NAME.new.ipynb
 
 
 @dataclass
 class Changes:
     added: list[str] = field(default_factory=list)
     refreshed: list[str] = field(default_factory=list)
-    beside: dict[str, str] = field(default_factory=dict)  # a changed file, and its new version
+    kept: list[str] = field(default_factory=list)  # the learner's versions of those
+    report: str = ""  # where they are
     new_language: str = ""  # if it has just been changed
-    resumed: list[str] = field(default_factory=list)  # earlier work, in that language already
 
 
 def workspace_around(folder: Path) -> Path | None:
@@ -101,27 +108,39 @@ def update_workspace(
         held_back = set(_names(source, True, "all", language)) & handed_over.keys() - files.keys()
         for name in (name for name in sorted(held_back) if (folder / name).exists()):
             files[name] = translated_file(source, language, name)  # from before --lessons, say
-        changes.resumed = _leave_language(folder, source, was, files, handed_over)
+        for name in PAGES.get(was, {}).values():
+            if _checksum_of(folder / name) == handed_over.pop(name, ""):
+                (folder / name).unlink()
+    replacer, cells = Replacer(folder), dict(before.get("cells", {}))
+    for name in sorted({_BESIDE.sub("", each) for each in handed_over if _BESIDE.search(each)}):
+        if name not in files and (source / name).is_file():  # held back since, by --lessons
+            files[name] = translated_file(source, language, name)
     for name, content in files.items():
-        present = _checksum_of(folder / name)
-        if present is None:
-            write_whole(folder / name, content)
-            changes.added.append(name)
-        elif checksum(content) in (present, handed_over.get(name)):
-            pass  # the course has nothing new, whatever the learner has done
-        elif present == handed_over.get(name):
-            write_whole(folder / name, content)
-            changes.refreshed.append(name)
-        else:
-            changes.beside[name] = other = _free_name(folder, name, content, handed_over)
-            write_whole(folder / other, content)
-            handed_over[other] = checksum(content)
+        beside = sorted(each for each in handed_over if _BESIDE.sub("", each) == name != each)
+        present, marks = _checksum_of(folder / name), marks_of(content)
+        is_new = checksum(content) not in (present, handed_over.get(name))
+        if present is None or is_new or beside:
+            changed = [
+                each
+                for each in [name, *beside]
+                if _checksum_of(folder / each) not in (None, handed_over.get(each))
+            ]
+            best = _best_answers(folder, changed) if len(changed) > 1 else {}
+            copies = {each: (folder / each).read_bytes() for each in changed}
+            replacer.replace(name, content, copies, cells.get(name, "").split(), best)
+            (changes.added if present is None else changes.refreshed).append(name)
+        for each in beside:
+            (folder / each).unlink(missing_ok=True)
+            del handed_over[each]
         handed_over[name] = checksum(content)
+        cells |= {name: marks} if marks else {}
+    changes.kept, changes.report = replacer.kept, replacer.report()
     if language != "en":
         write_whole(folder / LANGUAGE_FILE, f"{language}\n".encode())
     elif was != "en":
         (folder / LANGUAGE_FILE).unlink()
     manifest = {"format": FORMAT, "files": handed_over, "lessons": lessons, "solutions": solutions}
+    manifest["cells"] = cells
     if local_model := before.get("local_model") if local_model is None else local_model:
         manifest["local_model"] = local_model
     write_whole(folder / MANIFEST, json.dumps(manifest, indent=1, sort_keys=True).encode("utf-8"))
@@ -148,77 +167,31 @@ def _names(source: Path, solutions: bool, lessons: str, language: str) -> list[s
     return [name for name in names if "/." not in name and name not in foreign]
 
 
-def _leave_language(
-    folder: Path, source: Path, was: str, files: dict[str, bytes], handed_over: dict[str, str]
-) -> list[str]:
-    """Clear away what holds no work, so that an ordinary update can put these files in its place.
+def _best_answers(folder: Path, names: list[str]) -> dict[str, str]:
+    """The file with the best answer to each exercise, as release 92b8d9f counted them."""
+    from .progress import mark_each, marks_by_file, own_notebooks
 
-    Returns the work that is in the new language already, and so needs no fresh copy beside it.
-    """
-    _remove_untouched(folder, list(PAGES.get(was, {}).values()), handed_over)
-    resumed = []
-    for name, content in files.items():
-        if checksum(content) == handed_over.get(name):
-            continue  # the same in both languages
-        copies = [each for each in handed_over if _is_beside(each, name)]
-        for each in [name, *copies]:
-            if _was_only_opened(folder / each, source, was, name):
-                handed_over[each] = checksum((folder / each).read_bytes())
-        _remove_untouched(folder, copies, handed_over)
-        worked = [each for each in [name, *copies] if _is_worked_copy(folder / each, content)]
-        untouched = (None, handed_over.get(name), checksum(content))
-        if worked and _checksum_of(folder / name) not in untouched:
-            resumed += worked
-            handed_over[name] = checksum(content)
-    return resumed
-
-
-def _is_beside(other: str, name: str) -> bool:
-    return other != name and re.sub(r"\.new\d*(?=\.\w+$)", "", other) == name
-
-
-def _remove_untouched(folder: Path, names: list[str], handed_over: dict[str, str]) -> None:
-    """They are in the language that is being left, and hold nothing of the learner's."""
+    notebooks = []
     for name in names:
-        if name in handed_over and _checksum_of(folder / name) == handed_over[name]:
-            (folder / name).unlink()
-            del handed_over[name]
+        with suppress(CourseError):  # it is damaged, or has no exercise that can be marked
+            notebooks += own_notebooks(folder / name)[0]
+    versions = mark_each(notebooks, 20, 1).values() if len(notebooks) > 1 else []
+    best = [pair for each in versions for pair in marks_by_file(each)]
+    return {mark.exercise: path.relative_to(folder).as_posix() for path, mark in best}
 
 
-def _was_only_opened(path: Path, source: Path, language: str, name: str) -> bool:
-    """JupyterLab saves a notebook that is merely open, with other metadata and the same cells."""
-
-    def cells(content: bytes) -> list[object]:
-        return [("".join(c["source"]), c.get("outputs")) for c in json.loads(content)["cells"]]
-
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return cells(path.read_bytes()) == cells(translated_file(source, language, name))
-    return False
+def restore_into(folder: Path, saved: Path) -> str:
+    """Bring a zip of work, from the site or from `hand-in`, into a workspace."""
+    if not saved.is_file():
+        raise CourseError(tr("There is no {path}.", path=saved))
+    files = unpacked(saved.read_bytes(), saved.name)
+    course = course_files(course_root(), True, "all", language_of(folder))
+    return restore(folder, files, course.get, _marks_in_every_language)
 
 
-def _is_worked_copy(path: Path, content: bytes) -> bool:
-    """Whether the file began as this very notebook. If that is in doubt, it did not."""
-    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-        mine, given = json.loads(path.read_bytes()), json.loads(content)
-        if "course" in given["metadata"]:  # exercises carry the checksum of their blank cells
-            return bool(mine["metadata"]["course"] == given["metadata"]["course"])
-        text = "\n".join("".join(cell["source"]) for cell in mine["cells"])
-        return all("".join(cell["source"]) in text for cell in given["cells"])
-    return False
-
-
-def _free_name(folder: Path, name: str, content: bytes, handed_over: dict[str, str]) -> str:
-    """NAME.new.ipynb, or NAME.new2.ipynb if the learner has been working in that one too."""
-    path = Path(name)
-    names = (
-        path.with_name(f"{path.stem}.new{n if n > 1 else ''}{path.suffix}").as_posix()
-        for n in itertools.count(1)
-    )
-    return next(
-        other
-        for other in names
-        if _checksum_of(folder / other) in (None, handed_over.get(other), checksum(content))
-    )
+def _marks_in_every_language(name: str) -> list[str]:
+    texts = (translated_file(course_root(), code, name) for code in LANGUAGES)
+    return " ".join(map(marks_of, texts)).split()
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

@@ -25,7 +25,7 @@ HAN = re.compile("[一-鿿]")
 pytestmark = pytest.mark.usefixtures("two_lessons")
 
 MINE = Path("my-course")
-OLD, NEW = MINE / "exercises" / REACT, MINE / "exercises/02_react.new.ipynb"
+OLD = MINE / "exercises" / REACT
 
 
 @pytest.fixture(autouse=True)
@@ -123,51 +123,49 @@ def test_there_and_back_with_no_work_is_the_english_workspace_again():
     assert contents(MINE) == before
 
 
-def test_work_in_both_languages_is_kept_and_counted(tmp_path):
-    lesson, twin = MINE / "notebooks" / REACT, MINE / "notebooks/02_react.new.ipynb"
+def test_work_goes_with_the_learner_from_one_language_to_the_other_and_back(tmp_path):
+    lesson = MINE / "notebooks" / REACT
     start()
-    work = {OLD: answer(OLD, "02-descriptions", "Because."), lesson: add_note(lesson, "A note")}
+    work = [answer(OLD, "02-descriptions", "Because."), add_note(lesson, "A note")]
     said = start("--lang", "zh")
-    assert "课程已换成中文" in said and "中文版是 exercises/02_react.new.ipynb" in said
-    assert f"试做 {NEW} 里的" in run("check")
-    work |= {NEW: answer(NEW, "02-off-by-one", "因为。"), twin: add_note(twin, "笔记")}
+    assert "课程已换成中文" in said and "earlier-work" in said
+    assert all(HAN.search(load(path)["cells"][0]["source"]) for path in (OLD, lesson))
+    assert f"试做 {OLD} 里的" in run("check")
+    work += [answer(OLD, "02-off-by-one", "因为。"), lesson.read_bytes()]
 
-    said = start("--lang", "en")
-    assert "now in English" in said and "is still in exercises/02_react.ipynb" in said
-    assert "is still in notebooks/02_react.new.ipynb" not in said
-    assert "还在 notebooks/02_react.new.ipynb" in start("--lang", "zh")
-    start("--lang", "en")
-    assert {path: path.read_bytes() for path in MINE.glob("[ne]*/*.ipynb")} == work
+    assert "now in English" in start("--lang", "en")
+    assert list(MINE.glob("[ne]*/*.ipynb")) in ([OLD, lesson], [lesson, OLD])
+    assert not any(HAN.search(load(path)["cells"][0]["source"]) for path in (OLD, lesson))
+    assert load(lesson)["cells"][-1]["source"] == "A note"
+    assert sorted(contents(MINE / "earlier-work").values()) == sorted(work)
     assert "4 of 11 points" in run("check")
     assert "4 of 11 points" in run("hand-in", "--name", "bo")
     with zipfile.ZipFile(MINE / "bo.zip") as archive:
         archive.extractall("class/bo")
     assert sum(int(row["points"]) for row in graded(Path("class"), tmp_path / "out")) == 4
-    assert "<p>Because.</p>\n<p>因为。</p>" in (tmp_path / "out/written.html").read_text("utf-8")
+    assert "Because.<br>\n因为。" in (tmp_path / "out/written.html").read_text("utf-8")
 
 
-def test_no_untouched_file_stays_in_the_language_that_was_left():
+def test_no_file_stays_in_the_language_that_was_left():
     update_workspace(MINE, lessons="00-02")
     answer(OLD, "02-descriptions")
     update_workspace(MINE, lessons="00", solutions=False, language="zh")
-    assert HAN.search(load(MINE / "solutions" / REACT)["cells"][0]["source"])
-    assert NEW.exists()
+    assert all(HAN.search(load(p)["cells"][0]["source"]) for p in MINE.glob("*/*.ipynb"))
     update_workspace(MINE, language="en")
-    assert list(MINE.rglob("*.new*")) == list(MINE.rglob("*zh-CN*")) == []
+    assert list(MINE.rglob("*zh-CN*")) == []
 
 
-def test_a_notebook_that_was_only_opened_is_replaced_and_one_that_was_run_is_kept():
+def test_a_notebook_that_was_only_opened_or_run_is_no_work():
     update_workspace(MINE, lessons="02")
-    lesson = MINE / "notebooks" / REACT
-    for path in (lesson, OLD):
+    for path in (MINE / "notebooks" / REACT, OLD):
         book = load(path)
         book["metadata"]["language_info"] = {"name": "python", "version": "3.99"}
-        if path is OLD:
-            printed = {"output_type": "stream", "name": "stdout", "text": "A paid-for reply"}
-            find(book, "02-setup")["outputs"] = [printed]
+        printed = {"output_type": "stream", "name": "stdout", "text": "A reply"}
+        next(each for each in book["cells"] if "outputs" in each)["outputs"] = [printed]
+        book["cells"].append(cell(""))  # which Shift+Enter adds at the end
         save(book, path)
-    assert list(update_workspace(MINE, language="zh").beside) == [f"exercises/{REACT}"]
-    assert HAN.search(load(lesson)["cells"][0]["source"])
+    assert update_workspace(MINE, language="zh").report == ""
+    assert not (MINE / "earlier-work").exists()
 
 
 def test_slides_are_in_the_workspaces_language_or_the_one_asked_for(monkeypatch):

@@ -36,22 +36,21 @@ def test_an_untouched_file_is_refreshed(course, tmp_path):
     assert notebooks(tmp_path) == {"00_a.ipynb": "v2"}
 
 
-def test_a_changed_file_is_kept_and_a_new_version_goes_beside_it(course, tmp_path):
+def earlier(tmp_path):
+    return [p.read_text("utf-8") for p in sorted(tmp_path.glob(f"mine/earlier-work/*/{LESSON}"))]
+
+
+def test_a_changed_file_stays_until_there_is_a_new_version_and_is_then_kept(course, tmp_path):
     course("v1")
     edit(tmp_path, LESSON, "mine")
-    course("v1")
+    assert course("v1").report == ""
     assert notebooks(tmp_path) == {"00_a.ipynb": "mine"}
-    assert course("v2").beside == {LESSON: "notebooks/00_a.new.ipynb"}
-    assert course("v2").beside == {}
-    course("v3")
-    assert notebooks(tmp_path) == {"00_a.ipynb": "mine", "00_a.new.ipynb": "v3"}
-    edit(tmp_path, "notebooks/00_a.new.ipynb", "mine too")
+    assert LESSON in course("v2").report
+    assert course("v3").report == ""
+    edit(tmp_path, LESSON, "mine too")
     course("v4")
-    assert notebooks(tmp_path) == {
-        "00_a.ipynb": "mine",
-        "00_a.new.ipynb": "mine too",
-        "00_a.new2.ipynb": "v4",
-    }
+    assert notebooks(tmp_path) == {"00_a.ipynb": "v4"}
+    assert earlier(tmp_path) == ["mine", "mine too"]
 
 
 @pytest.mark.parametrize("manifest", ["", "{", "[]", '{"format": 1}'])
@@ -60,7 +59,7 @@ def test_a_damaged_manifest_loses_nothing(course, tmp_path, manifest):
     edit(tmp_path, LESSON, "mine")
     edit(tmp_path, MANIFEST, manifest)
     course("v2")
-    assert notebooks(tmp_path) == {"00_a.ipynb": "mine", "00_a.new.ipynb": "v2"}
+    assert (notebooks(tmp_path), earlier(tmp_path)) == ({"00_a.ipynb": "v2"}, ["mine"])
 
 
 def test_a_workspace_from_a_newer_course_is_left_alone(course, tmp_path):

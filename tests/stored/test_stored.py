@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from grading.making import ROOT, graded, index, load, save, strip_labels, table
+from grading.making import ROOT, find, graded, index, load, save, strip_labels, table
 from stored.make import COMBINING, METHODS, PLANS, REACT, TASK, UNITS_TASK
 from typer.testing import CliRunner
 
@@ -13,7 +13,7 @@ from course_kit.cli import app
 from course_kit.evaluation import compare, replay
 from course_kit.files import CourseError
 from course_kit.workspace.progress import check_progress
-from course_kit.workspace.update import update_workspace
+from course_kit.workspace.update import MANIFEST, update_workspace
 from course_lib import MockLLM, Recording, Run, ScriptedLLM, agents
 from course_lib.tools import default_tools
 
@@ -106,14 +106,59 @@ def test_a_folder_of_marks_keeps_every_mark(release):
     assert not list(Path("marks").glob("*.edited.*"))
 
 
-def test_a_workspace_goes_to_chinese_and_back_and_loses_no_work(release):
-    mine = Path("workspace/exercises", REACT)
-    mine.write_bytes(work := Path("class/Bo", REACT).read_bytes())
+def written(path):
+    cells = [c for c in load(path)["cells"] if c["metadata"].get("nbgrader", {}).get("solution")]
+    return {c["metadata"]["nbgrader"]["grade_id"]: c["source"] for c in cells}
+
+
+def test_a_workspace_goes_to_chinese_and_back_and_loses_no_work(release, capsys):
+    mine, work = Path("workspace/exercises", REACT), Path("class/Ann", REACT)
+    shutil.copy(work, mine)
     for language in ("", "zh", "en"):
         update_workspace(Path("workspace"), lessons="02,05", language=language)
-        assert mine.read_bytes() == work
+        assert written(mine) == written(work)
+    kept = [path.read_bytes() for path in Path("workspace/earlier-work").rglob("*.ipynb")]
+    assert work.read_bytes() in kept and len(kept) == 3
+    assert len(load(mine)["cells"]) == len(load(ROOT / "exercises" / REACT)["cells"])
     assert not Path("workspace/solutions").exists()
     assert "05-method" in Path("workspace/exercises", PLANS).read_text("utf-8")
+    check_progress(mine, 20, 1)
+    assert "11 of 11 points" in capsys.readouterr().out
+
+
+def test_the_new_files_of_a_workspace_come_into_the_plain_name_with_the_best_answers(capsys):
+    unpack(LATEST)
+    old, new = Path("workspace/exercises", REACT), Path("workspace/exercises/02_react.new.ipynb")
+    manifest = json.loads(Path("workspace", MANIFEST).read_bytes())
+    manifest["files"]["exercises/02_react.new.ipynb"] = manifest["files"][f"exercises/{REACT}"]
+    Path("workspace", MANIFEST).write_text(json.dumps(manifest), "utf-8")
+    right, first, second = written(Path("class/Ann", REACT)), load(old), load(old)
+    find(first, "02-descriptions")["source"] = right["02-descriptions"]
+    find(first, "02-off-by-one")["source"] = "def react(*given): return 'a first try'"
+    find(second, "02-off-by-one")["source"] = right["02-off-by-one"]
+    work = {save(first, old).read_bytes(), save(second, new).read_bytes()}
+    update_workspace(Path("workspace"), lessons="02")
+    assert not new.exists() and "a first try" in old.read_text("utf-8")
+    assert {p.read_bytes() for p in Path("workspace/earlier-work").rglob("*.ipynb")} == work
+    check_progress(old, 20, 1)
+    assert "4 of 11 points" in capsys.readouterr().out
+
+
+def test_model_answers_of_a_release_are_not_taken_for_the_learners():
+    unpack(LATEST)
+    Path("workspace/solutions").mkdir()
+    shutil.copy(Path("class/Ann", PLANS), "workspace/solutions")
+    assert update_workspace(Path("workspace"), solutions=True, lessons="05").report == ""
+
+
+@pytest.mark.parametrize("name", [PLANS, COMBINING])
+def test_start_brings_back_a_notebook_that_was_set_aside(name):
+    unpack(FIRST)
+    mine = shutil.copy(Path("class/Ann", name), Path("workspace/exercises", name))
+    update_workspace(Path("workspace"), lessons=name[:2])
+    sources = [cell["source"] for cell in load(mine)["cells"]]
+    assert all(answer in sources for answer in written(Path("class/Ann", name)).values())
+    check_progress(mine, 20, 1)  # which raises if it is still set aside
 
 
 @pytest.mark.parametrize("name", [PLANS, COMBINING])

@@ -10,6 +10,7 @@ FLAGS = [
     "--ContentsManager.pre_save_hook=course_kit.workspace.lab.saving.forget_widgets",
     "--FileContentsManager.checkpoints_class=course_kit.workspace.lab.saving.CheckpointsWithoutKeys",
     f"--LabApp.app_settings_dir={_HERE}",  # for overrides.json
+    f"--LabApp.extra_labextensions_path={_HERE / 'extensions'}",  # it saves before a cell runs
     "--LabApp.custom_css=True",
     f"--ServerApp.tornado_settings=static_custom_path={_HERE}",  # for custom.css
 ]
