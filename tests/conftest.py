@@ -19,7 +19,7 @@ collect_ignore = ["system"]
 def no_settings(monkeypatch, tmp_path):
     """No test sees the user's keys, or the .env beside the checkout."""
     for name in list(os.environ):
-        if name.upper().startswith(("LLM_", "OPENAI_", "SERPAPI_", "COURSE_LANG")):
+        if name.upper().startswith(("LLM_", "OPENAI_", "SERPAPI_", "COURSE_LANG", "COURSE_TYPED")):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+from course_kit.publish.lite import run_link
+
 PATIENCE = 240_000  # milliseconds; only a failure waits this long
 # A name, unlike 127.0.0.1, is no secure context: the page is treated as one from a teacher's laptop.
 ROOM = "room.test"
@@ -146,6 +148,21 @@ class Lab:
     def run(self, code):
         self.start(code)
         return self.finish()
+
+
+@contextmanager
+def learner(browser, site_url, log, language, name, host=ROOM):
+    """Afterwards, no request may have failed or gone to a host that the test has not allowed."""
+    lab, start = Lab(browser), len(log)
+    url = site_url.replace("127.0.0.1", host)
+    lab.allowed, lab.link = [url, "blob:", "data:"], f"{url}run/{run_link(language, name)}"
+    try:
+        lab.visit(lab.link)
+        yield lab
+    finally:
+        lab.context.close()
+    assert [entry for entry in log[start:] if entry[1] >= 400] == []
+    assert [each for each in lab.requests if not each.startswith(tuple(lab.allowed))] == []
 
 
 def shown(cell):

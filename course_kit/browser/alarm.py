@@ -73,11 +73,11 @@ def raise_if_time_is_up() -> None:
 
 
 def limited(sleep: Callable[[float], None]) -> Callable[[Any], None]:
-    """`time.sleep`, made to wake when time is up, since no alarm is heard during it."""
+    """`time.sleep`, in short naps, since no alarm or stop button is heard during one."""
 
     def limited_sleep(seconds: float) -> None:
         end = time.monotonic() + seconds
-        sleep(min(seconds, seconds_left()))
+        sleep(min(seconds, seconds_left(), _NAP))
         while (left := end - time.monotonic()) > 0:
             raise_if_time_is_up()
             sleep(min(left, _NAP))

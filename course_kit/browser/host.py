@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from course_lib import LLMError, MockLLM
 from course_lib.language import tr
-from course_lib.llm import failures
+from course_lib.llm import LLM, failures
 from course_lib.llm.address import shown_url
 from course_lib.mock.server import respond
 from course_lib.secrets import redact
@@ -118,16 +118,17 @@ class Browser:
         return LLMError(redact(message), failure.kind)
 
     @contextmanager
-    def serve_mock(self) -> Iterator[str]:
+    def serve_mock(self, llm: LLM | None = None) -> Iterator[str]:
         """A page cannot be a server, so a request to this address is answered before it leaves."""
         import httpx2
 
-        llm, url, send = MockLLM(), "http://mock.invalid/v1", httpx2.HTTPTransport.handle_request
+        model, url = llm or MockLLM(), "http://mock.invalid/v1"
+        send = httpx2.HTTPTransport.handle_request
 
         def answer(transport: httpx2.HTTPTransport, request: httpx2.Request) -> httpx2.Response:
             if not str(request.url).startswith(url):
                 return send(transport, request)
-            status, kind, body = respond(llm, request.read())
+            status, kind, body = respond(model, request.read())
             return httpx2.Response(status, headers={"Content-Type": kind}, content=body)
 
         httpx2.HTTPTransport.handle_request = answer  # type: ignore[method-assign, assignment]

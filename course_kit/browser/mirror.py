@@ -9,6 +9,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
+ROOT = Path("/course")
+
 
 class Mirror:
     def __init__(self, root: Path, ask: Callable[..., Awaitable[Any]]) -> None:

@@ -1,8 +1,14 @@
-// A JupyterLab extension. It answers the kernel's requests, and says where the learner's work is kept.
+// A JupyterLab extension. It answers the kernel's requests. The site's build puts work.js before it.
 (() => {
   const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
+  const STOP_COMMANDS = ["notebook:interrupt-kernel", "kernelmenu:interrupt", "console:interrupt-kernel"];
 
-  const linked = new URLSearchParams(location.search).get("path");
+  // JupyterLite would open this too, but on a slow link it loses a race with the last visit's tabs.
+  const address = new URL(location);
+  const linked = address.searchParams.get("path");
+  address.searchParams.delete("path");
+  history.replaceState(null, "", address);
+
   const config = JSON.parse(document.getElementById("jupyter-config-data").textContent).coursePage;
 
   const plainFetch = window.fetch.bind(window);
@@ -18,8 +24,11 @@
     return plainFetch(url, isCourse ? { ...options, cache: "no-cache" } : options);
   };
 
-  function activate(app, logs) {
+  function activate(app, logs, apputils) {
     const { contents, sessions } = app.serviceManager;
+    const { words } = config;
+    const plainGet = contents.get.bind(contents);
+    const watched = new Map(); // for each kernel's client, the address that its running cell watches
 
     // Every file and folder, with the time of its last change. It is listed again after a change.
     let listing = null;
@@ -27,7 +36,7 @@
     contents.fileChanged.connect(forget);
     addEventListener("focus", forget); // another tab may have saved something
     async function list(folder = "") {
-      const { content } = await contents.get(folder, { content: true });
+      const { content } = await plainGet(folder, { content: true });
       const below = await Promise.all(
         content.map((each) => (each.type === "directory" ? list(each.path) : [])),
       );
@@ -36,7 +45,7 @@
 
     async function read({ path, type, last_modified: stamp }) {
       if (type === "directory") return { path, stamp: "", format: "folder" };
-      const { format, content } = await contents.get(path, { content: true });
+      const { format, content } = await plainGet(path, { content: true });
       return { path, stamp, format, content: format === "json" ? JSON.stringify(content) : content };
     }
 
@@ -65,10 +74,19 @@
         for (const { path, format, content } of changed) {
           const isFolder = format === "folder";
           const model = isFolder ? { type: "directory", format: "json" } : { type: "file", format, content };
+          try {
+            if (path.endsWith(".ipynb")) Object.assign(model, { content: JSON.parse(content), format: "json" });
+          } catch {} // a damaged notebook is kept as text
           const saved = await contents.save(path, model);
           stamps[path] = isFolder ? "" : saved.last_modified;
         }
         return stamps;
+      },
+
+      watch({ client, isOver }) {
+        URL.revokeObjectURL(watched.get(client));
+        watched.set(client, isOver ? "" : URL.createObjectURL(new Blob([" "])));
+        return watched.get(client);
       },
 
       download({ name, content }) {
@@ -139,17 +157,25 @@
       style.append(`${tab} { content: ${JSON.stringify(label)}; font-weight: 600; }`);
     }
 
-    app.restored.then(() => {
-      // The tabs of the last visit come back too, and would cover the one that the link names.
-      const tab = [...app.shell.widgets("main")].find((widget) => widget.context?.path === linked);
-      if (tab) app.shell.activateById(tab.id);
-      const note = Object.assign(document.createElement("button"), { id: "course-kept", textContent: config.kept });
-      note.style.cssText = `margin-left: auto; padding: 0 12px; border: 0; background: none; cursor: pointer;
-        white-space: nowrap; overflow: hidden; text-overflow: ellipsis; text-decoration: underline;
-        font: var(--jp-ui-font-size1) var(--jp-ui-font-family); color: var(--jp-content-link-color)`;
-      note.onclick = () => app.commands.execute("docmanager:open", { path: "README.md", factory: "Markdown Preview" });
-      document.getElementById("jp-top-panel").append(note);
+    // The stop button revokes the address that a running cell watches. A cell that still goes on
+    // is inside one long call into C, or has caught the interrupt.
+    app.commands.commandExecuted.connect((_, { id }) => {
+      const context = app.shell.currentWidget?.sessionContext;
+      const client = context?.session?.kernel?.clientId;
+      const address = watched.get(client);
+      if (!STOP_COMMANDS.includes(id) || !address) return;
+      URL.revokeObjectURL(address);
+      setTimeout(async () => {
+        if (watched.get(client) !== address) return;
+        const { Dialog, showDialog } = apputils;
+        const buttons = [Dialog.cancelButton({ label: words.goOn }), Dialog.warnButton({ label: words.restart })];
+        const { button } = await showDialog({ title: words.stillRunning, body: words.restartAdvice, buttons });
+        if (button.accept) await context.restartKernel();
+      }, 3000);
     });
+
+    const opened = app.restored.then(() => linked && app.commands.execute("docmanager:open", { path: linked }));
+    keepWork(app, config, apputils, plainGet, opened);
   }
 
   // The shape in which JupyterLab loads an extension. Written out, it needs no JavaScript build.
@@ -157,8 +183,21 @@
   (window._JUPYTERLAB ??= {})["course-page"] = {
     init: (modules) => void (shared = modules),
     async get() {
-      const { ILoggerRegistry } = (await Object.values(shared["@jupyterlab/logconsole"])[0].get())();
-      const plugin = { id: "course-page:plugin", autoStart: true, requires: [ILoggerRegistry], activate };
+      const load = async (name) => (await Object.values(shared[`@jupyterlab/${name}`])[0].get())();
+      const [{ ILoggerRegistry }, apputils, { PageConfig }] = await Promise.all(
+        ["logconsole", "apputils", "coreutils"].map(load),
+      );
+      // Every language uses the English edition's storage, so a learner's answers go with them.
+      const base = PageConfig.getOption("baseUrl");
+      const storageOf = (language) => `JupyterLite Storage - ${base.replace(/[^/]+\/$/, `${language}/`)}`;
+      Object.assign(config, { site: PageConfig.getBaseUrl(), storage: storageOf("en"), earlierStorages: [storageOf("zh")] });
+      PageConfig.setOption("contentsStorageName", config.storage);
+      const plugin = {
+        id: "course-page:plugin",
+        autoStart: true,
+        requires: [ILoggerRegistry],
+        activate: (app, logs) => activate(app, logs, apputils),
+      };
       return () => ({ __esModule: true, default: plugin });
     },
   };

@@ -2,7 +2,8 @@
 import { loadPyodide as loadPlainPyodide } from "./pyodide.js";
 import createPyodideModule from "./pyodide.asm.js";
 
-const SIGALRM = 14;
+const [SIGINT, SIGALRM] = [2, 14];
+const LOOK = 300; // milliseconds between two looks at the stop button
 const AGAIN = 50; // milliseconds until an alarm rings again, so that `finally` blocks can run
 const beside = (name) => new URL(name, import.meta.url).href;
 
@@ -27,6 +28,17 @@ def install(name, content):
 sys.path.append(place_of("start"))
 `;
 
+function isRevoked(address) {
+  const request = new XMLHttpRequest();
+  request.open("GET", address, false);
+  try {
+    request.send();
+  } catch {
+    return true;
+  }
+  return request.status !== 200;
+}
+
 // `packages` is dropped: it names what the kernel would install, and start.zip has that.
 export async function loadPyodide({ packages, ...options }) {
   // "no-cache" asks whether the copy is current, so that an update of the site arrives at once.
@@ -42,6 +54,24 @@ export async function loadPyodide({ packages, ...options }) {
   pyodide.runPython(INSTALL, { globals });
   const install = globals.get("install");
   for (const [name, zip] of Object.entries(zips)) install(name, pyodide.toPy(new Uint8Array(await zip)));
+
+  // While it runs, Python keeps reading a signal's number from this "buffer". A real one would have
+  // to be shared with the page, which needs special headers. Ours looks at the clock, and now and
+  // then at the address of a blob, which the page revokes when the stop button is pressed.
+  let [alarmAt, lookAt, stopAddress] = [Infinity, Infinity, ""];
+  pyodide.setInterruptBuffer({
+    get 0() {
+      const now = performance.now();
+      if (stopAddress && now > lookAt) {
+        lookAt = now + LOOK;
+        if (isRevoked(stopAddress)) return SIGINT;
+      }
+      if (now < alarmAt) return 0;
+      alarmAt = now + AGAIN;
+      return SIGALRM;
+    },
+    set 0(_) {},
+  });
 
   pyodide.registerJsModule("course_page", {
     beside,
@@ -72,19 +102,12 @@ export async function loadPyodide({ packages, ...options }) {
       return request.response;
     },
 
-    // While it runs, Python keeps reading a signal's number from this "buffer". A real one would
-    // have to be shared with another thread, which needs special headers. Ours looks at the clock.
     set_alarm(seconds) {
-      let due = performance.now() + 1000 * seconds;
-      const clock = {
-        get 0() {
-          if (performance.now() < due) return 0;
-          due = performance.now() + AGAIN;
-          return SIGALRM;
-        },
-        set 0(_) {},
-      };
-      pyodide.setInterruptBuffer(Number.isFinite(seconds) ? clock : undefined);
+      alarmAt = performance.now() + 1000 * seconds;
+    },
+
+    watch_stop_button(address) {
+      [stopAddress, lookAt] = [address, performance.now() + LOOK];
     },
   });
   // A worker's stack is small, so the two deep imports are not nested, and get a stack of their own.

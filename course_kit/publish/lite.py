@@ -17,7 +17,9 @@ from course_lib.storage import write_whole
 
 from ..files import CourseError
 from ..notebook.files import read_notebook
+from ..workspace.carrying import mark, marks_of
 from .lite_python import write_python
+from .lite_words import read_me, words
 
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 _WIDGETS = "@jupyter-widgets/jupyterlab-manager"
@@ -52,8 +54,9 @@ def build_lite(out: Path, courses: dict[str, Path]) -> None:
         write_python(built / "python", extension(KERNEL) / "static" / "pypi", exercises)
         for language, workspace in courses.items():
             with speaking(language):
-                _prepare(Path(name) / language, workspace, language)
+                versions = _prepare(Path(name) / language, workspace, language)
             run_jupyterlite(Path(name) / language, built / language)
+            _write_json(built / language / "versions.json", versions)
             _answer_stray_requests(built / language)
         if out.exists():
             shutil.rmtree(out)
@@ -71,7 +74,7 @@ def extension(name: str) -> Path:
 
 def run_jupyterlite(source: Path, out: Path) -> None:
     """Build the folder's files/ with our extensions alone, whatever others are installed."""
-    extensions = [extension(KERNEL), extension(_WIDGETS), *source.glob("course-page")]
+    extensions = [extension(KERNEL), extension(_WIDGETS), *source.glob("course-*")]
     options = {
         "apps": ["lab"],
         "contents": [str(source / "files")],
@@ -100,26 +103,36 @@ def _answer_stray_requests(lite: Path) -> None:
         shutil.copytree(figures, lite / "lab" / "figures")
 
 
-def _prepare(source: Path, workspace: Path, language: str) -> None:
+def _prepare(source: Path, workspace: Path, language: str) -> dict[str, str]:
+    """Gives the version of each notebook's text."""
     shutil.copytree(workspace, source / "files", ignore=shutil.ignore_patterns(*_FOR_A_LAPTOP))
+    versions = {}
     for path in source.glob("files/*/*.ipynb"):
         # This joins each output's lines. JupyterLite would show a comma between them.
         notebook = read_notebook(path)
-        notebook["metadata"] |= _METADATA
+        marks = marks_of(path.read_bytes())
+        versions[path.relative_to(source / "files").as_posix()] = version = mark(marks)
+        stamp = notebook["metadata"].get("course", {}) | {"cells": marks, "version": version}
+        notebook["metadata"] |= _METADATA | {"course": stamp}
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":  # or JupyterLab would strip the saved pictures
                 cell["metadata"]["trusted"] = True
         _write_json(path, notebook)
     for path in source.glob("files/**/*.svg"):  # JupyterLite fails on one that is not Latin-1
         path.write_bytes(path.read_text("utf-8").encode("ascii", "xmlcharrefreplace"))
-    write_whole(source / "files" / "README.md", _read_me().encode("utf-8"))
+    write_whole(source / "files" / "README.md", read_me().encode("utf-8"))
     manifest = {"_build": {"load": "static/page.js", "extension": "./extension"}}
     package = {"name": "course-page", "version": "1.0.0", "jupyterlab": manifest}
     _write_json(source / "course-page" / "package.json", package)
-    page = (_KIT / "browser" / "page.js").read_bytes()
+    page = b"\n".join((_KIT / "browser" / name).read_bytes() for name in ("work.js", "page.js"))
+    shutil.copytree(_KIT / "workspace/lab/extensions/course-saving", source / "course-saving")
     write_whole(source / "course-page" / "static" / "page.js", page)
-    config = {"jupyter-lite-schema-version": 0, "jupyter-config-data": _settings(language)}
+    config = {
+        "jupyter-lite-schema-version": 0,
+        "jupyter-config-data": _settings(language),
+    }
     _write_json(source / "jupyter-lite.json", config)
+    return versions
 
 
 def _settings(language: str) -> dict[str, Any]:
@@ -144,7 +157,10 @@ def _settings(language: str) -> dict[str, Any]:
         "appName": "agent-course",
         "exposeAppInBrowser": True,  # so that a test can drive it
         # Plain http on a room's network gets no service worker, so nothing may depend on one.
-        "disabledExtensions": ["@jupyterlite/application-extension:service-worker-manager"],
+        "disabledExtensions": [
+            "@jupyterlite/application-extension:service-worker-manager",
+            "@jupyterlab/notebook-extension:cell-executor",  # course-saving has its own
+        ],
         "litePluginSettings": {f"{KERNEL}:kernel": kernel},
         "settingsOverrides": {
             "@jupyterlab/docmanager-extension:plugin": {
@@ -153,43 +169,8 @@ def _settings(language: str) -> dict[str, Any]:
             },
             "@jupyterlab/translation-extension:plugin": {"locale": _LOCALES[language]},
         },
-        "coursePage": {"kept": tr("Your work is kept in this browser only"), "tabs": tabs},
+        "coursePage": {"words": words(), "tabs": tabs, "locale": language},
     }
-
-
-def _read_me() -> str:
-    paragraphs = [
-        tr("# The course in your browser"),
-        tr(
-            "The lessons are in `notebooks`, and their exercises in `exercises`. Python runs inside "
-            "this page, and your work is sent nowhere."
-        ),
-        tr("## Where your work is kept"),
-        tr(
-            "In this browser's storage for this address, on this computer. It is saved every few "
-            "seconds, and stays after a reload or an update of the site. **It is lost if you clear "
-            "the site's data or close a private window**, and another browser or address does not "
-            "have it. To keep a copy, right-click a file and choose Download."
-        ),
-        tr(
-            "Once you have changed or run a notebook, you see your own copy. To get the site's "
-            "newest one as well, rename yours."
-        ),
-        tr("## Your progress, and handing in"),
-        "```python\nfrom course_kit import hand_in, progress\n\nprogress()\n```",
-        tr('`hand_in(name="Your Name")` downloads one zip of your answers, for your teacher.'),
-        tr("## A real model"),
-        "```python\nfrom course_lib import ask_for_model\n\nllm = ask_for_model()\n```",
-        tr(
-            "Run this in a notebook, in place of making a `.env` file. It asks for the model, its "
-            "address and your key, and `get_llm()` then gives that model in this notebook. The key "
-            "is never saved, so you type it again after a reload. The model's server has to allow "
-            "calls from a web page: for Ollama, set `OLLAMA_ORIGINS` to this site's address."
-        ),
-        tr("## If a cell never ends"),
-        tr("The stop button cannot end a running cell here. Choose Kernel, then Restart Kernel."),
-    ]
-    return "\n\n".join(paragraphs) + "\n"
 
 
 def _write_json(path: Path, value: object) -> None:

@@ -40,7 +40,7 @@ def build_pages(site: Path, courses: dict[str, Path]) -> None:
 def _gather(course: Path, source: Path, language: str) -> None:
     for folder in ("notebooks", "exercises", "docs"):
         if (course / folder).is_dir():  # a site of labs alone has no exercises
-            shutil.copytree(course / folder, source / folder, ignore=lambda *_: ["my_agent"])
+            shutil.copytree(course / folder, source / folder, ignore=shutil.ignore_patterns("my_*"))
     own = PAGES.get(language, {})
     for name in (own.get("README.md", "README.md"), "docs/screenshot.png"):
         shutil.copyfile(course_root() / name, source / name)

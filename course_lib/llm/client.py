@@ -5,6 +5,7 @@ A reply arrives in chunks, which a `PartialReply` gathers. An attempt that goes 
 sent again without it. A failure that may pass is tried again. Any other becomes an `LLMError`.
 """
 
+import os
 import threading
 from contextlib import closing
 from functools import cached_property
@@ -20,7 +21,7 @@ from .demands import OPTIONS, insist, narrowed, unmet
 from .failures import Failure, explain
 from .markup import Echo, settled_part
 from .quirks import QUIRKS, Body, ContextWatch, adapted, find_quirk
-from .settings import Settings
+from .settings import TYPED, Settings, as_typed
 from .stream import PartialReply
 from .tool_names import with_aliases, with_own_names
 
@@ -165,14 +166,15 @@ def _count_call(limit: int) -> None:
     global _calls_made
     with _counting:
         if _calls_made >= limit:
-            raise LLMError(
-                tr(
-                    "This kernel has made {made} real model calls, and LLM_MAX_CALLS "
-                    "allows {limit}. If no loop has run away, raise LLM_MAX_CALLS in .env and "
-                    "run llm = get_llm() again, or restart the kernel.",
-                    made=_calls_made,
-                    limit=limit,
-                ),
-                kind="max_calls",
+            reached = tr(
+                "This kernel has made {made} real model calls, and LLM_MAX_CALLS allows {limit}.",
+                made=_calls_made,
+                limit=limit,
             )
+            advice = tr(
+                "If no loop has run away, raise LLM_MAX_CALLS in .env and run llm = get_llm() "
+                "again, or restart the kernel."
+            )
+            said = as_typed(reached) if TYPED in os.environ else f"{reached} {advice}"
+            raise LLMError(said, kind="max_calls")
         _calls_made += 1

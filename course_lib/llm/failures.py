@@ -11,6 +11,7 @@ from ..reply import LLMError
 from ..secrets import redact, redact_all
 from .address import proxy_for, shown_url
 from .providers import PROVIDERS
+from .settings import as_typed
 
 _LONGEST_WAIT = 120  # seconds
 
@@ -70,6 +71,7 @@ def explain(failure: Failure, model: str, url: str | None, timeout: float) -> LL
     via = shown_url(proxy or tr("on the way"))
     advice = PROVIDERS["failures"][failure.kind]["advice"]
     message = tr(advice, url=shown_url(url), model=model, timeout=timeout, proxy=via)
+    message = as_typed(message)
     if proxy and failure.kind in ("timeout", "server", "cut_off", "url", "forbidden", "tls"):
         message += tr(" The call went through the proxy {via}, which may be the cause.", via=via)
     if failure.kind == "quota" and failure.wait:

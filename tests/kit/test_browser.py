@@ -17,7 +17,10 @@ from course_kit.marking.edition import load_assignment
 from course_kit.publish import lite_downloads
 from course_kit.publish.lite_python import PACKAGES, without_answers
 from course_kit.workspace.progress import mark_own_notebooks
-from course_lib import MockLLM, ask_for_model, get_llm
+from course_lib import LLMError, MockLLM, ask_for_model, get_llm
+from course_lib.llm.failures import Failure, explain
+from course_lib.llm.providers import PROVIDERS
+from course_lib.llm.settings import TYPED
 
 
 def test_a_package_has_the_version_that_a_laptop_gets():
@@ -121,7 +124,7 @@ def test_the_kernels_files_follow_the_pages_and_the_pages_follow_the_kernels(tmp
 
 
 def test_a_model_is_typed_in_and_leaves_no_file(monkeypatch, tmp_path):
-    for name in ("LLM_MODEL_ID", "LLM_BASE_URL", "LLM_API_KEY", "COURSE_FORCE_MOCK"):
+    for name in ("LLM_MODEL_ID", "LLM_BASE_URL", "LLM_API_KEY", "COURSE_FORCE_MOCK", TYPED):
         monkeypatch.setenv(name, "")  # so that it is put back
     answers = iter(["tiny", "http://127.0.0.1:1/v1", ""])
     monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
@@ -130,6 +133,23 @@ def test_a_model_is_typed_in_and_leaves_no_file(monkeypatch, tmp_path):
     assert "http://127.0.0.1:1/v1" in repr(get_llm())
     assert isinstance(ask_for_model(), MockLLM)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("kind", PROVIDERS["failures"])
+def test_after_typing_a_model_in_no_failure_names_a_setting_that_was_typed(kind, monkeypatch):
+    monkeypatch.setenv(TYPED, "1")
+    said = str(explain(Failure(kind, "No."), "tiny", "http://127.0.0.1:1/v1", 5))
+    assert not re.search(r"\.env\b|LLM_(API_KEY|BASE_URL|MODEL_ID)", said)
+
+
+@pytest.mark.parametrize(("url", "key"), [("no url", "k"), ("https://a.invalid", ""), ("", "")])
+def test_a_setting_that_was_mistyped_is_named_as_its_box_was(url, key, monkeypatch):
+    typed = {"LLM_MODEL_ID": "tiny", "LLM_BASE_URL": url, "LLM_API_KEY": key, TYPED: "1"}
+    for name, value in (typed | {"COURSE_FORCE_MOCK": ""}).items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(LLMError, match=r"run llm = ask_for_model\(\)") as refused:
+        get_llm()
+    assert not re.search(r"\.env\b|LLM_", str(refused.value))
 
 
 @pytest.mark.parametrize(("content", "said"), [(None, "404"), (b"other", "wrong checksum")])

@@ -3,7 +3,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from in_browser import PATIENCE, chromium, serving
+from in_browser import PATIENCE, chromium, learner, serving
 from playwright.sync_api import expect
 
 
@@ -27,3 +27,15 @@ def page():
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.set_default_timeout(PATIENCE)
         yield page
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE)
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser, site):
+    return lambda *place, **options: learner(browser, site.url, site.log, *place, **options)

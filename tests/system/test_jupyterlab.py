@@ -106,8 +106,7 @@ def test_a_learner_runs_a_lesson_moves_a_widget_and_solves_an_exercise(address, 
     label = page.locator('.lm-TabBar-tab[title*="exercises/00"] .lm-TabBar-tabLabel')
     assert "Exercises" in label.evaluate("(tab) => getComputedStyle(tab, '::before').content")
 
-    command(page, "docmanager:save")
-    command(page, "notebook:insert-cell-below")
+    command(page, "notebook:insert-cell-below")  # with no save: running a cell does that
     page.keyboard.press("Enter")
     page.keyboard.insert_text("from course_kit import progress; progress()")
     shown = run_cell(page, "progress; progress()")

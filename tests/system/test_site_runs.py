@@ -1,32 +1,21 @@
 """The course in a browser, as a room gets it: plain http, a sub-path, and no other host."""
 
-import csv
 import json
 import os
 import re
-import shutil
-import subprocess
-import sys
-import zipfile
-from contextlib import contextmanager
 
 import pytest
 from answers import ROOT
-from in_browser import PATIENCE, ROOM, Lab, chromium, errors, serving, shown
+from in_browser import ROOM, errors, learner, serving, shown
 from playwright.sync_api import expect
 
-from course_kit.publish.lite import build_lite, run_link
-from course_kit.workspace.update import course_files, update_workspace
+from course_kit.workspace.update import course_files
 from course_lib.mock import serve_mock
 
 LESSONS = sorted(path.name for path in ROOT.glob("notebooks/[0-9]*.ipynb"))
 FIRST, REACT = "exercises/00_start_here.ipynb", "exercises/02_react.ipynb"
 CHINESE = re.compile("[一-鿿]")
 KEY = "sk-typed-into-the-box-0123456789"
-RIGHT = """# Exercise 00-forget
-def forget(messages, keep):
-    last = len(messages) - 2 * keep
-    return [m for n, m in enumerate(messages) if m["role"] == "system" or n >= last]"""
 # What a lesson says in a browser, in place of what it shows on a laptop.
 NOTICES = {
     "06_plan_and_execute.ipynb": ["A browser has no threads"],
@@ -58,42 +47,9 @@ PROSE = """(texts) => Promise.all(texts.map(async (text) => {
 }))"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with chromium() as started:
-        yield started
-
-
-@contextmanager
-def learner(browser, site_url, log, language, name, host=ROOM):
-    """Afterwards, no request may have failed or gone to a host that the test has not allowed."""
-    lab, start = Lab(browser), len(log)
-    url = site_url.replace("127.0.0.1", host)
-    lab.allowed, lab.link = [url, "blob:", "data:"], f"{url}run/{run_link(language, name)}"
-    try:
-        lab.visit(lab.link)
-        yield lab
-    finally:
-        lab.context.close()
-    assert [entry for entry in log[start:] if entry[1] >= 400] == []
-    assert [each for each in lab.requests if not each.startswith(tuple(lab.allowed))] == []
-
-
-@pytest.fixture
-def visit(browser, site):
-    return lambda *place, **options: learner(browser, site.url, site.log, *place, **options)
-
-
 def saved_cells(path):
     cells = json.loads(path.read_bytes())["cells"]
     return [cell for cell in cells if cell["cell_type"] == "code"]
-
-
-def write_answer(lab, exercise, source):
-    script = """([exercise, source]) => [...jupyterapp.shell.currentWidget.content.model.cells]
-        .find((cell) => cell.getMetadata("nbgrader")?.grade_id === exercise).sharedModel.setSource(source)"""
-    lab.page.evaluate(script, [exercise, source])
 
 
 def assert_solved(cells, word="Passed"):
@@ -227,78 +183,6 @@ print([event.text for event in run.of_kind("tool")])"""
         assert lab.run(tools) == f"{['awake', *late]}\n"
 
 
-def test_work_outlives_a_reload_and_an_update_and_is_handed_in_for_the_same_marks(
-    browser, site, tmp_path
-):
-    out = tmp_path / "www" / "run"
-    shutil.copytree(site.folder / "run", out)
-    with serving(out.parent) as server:
-        url = f"http://127.0.0.1:{server.server_port}/"
-        with learner(browser, url, server.log, "en", FIRST) as lab:
-            (failure,) = errors(lab.run_all())
-            assert "00-forget: not attempted" in failure
-            write_answer(lab, "00-forget", RIGHT)
-            write_answer(lab, "00-retry", "def ask_patiently(*given):\n    return 'wrong'")
-            assert "Passed: 00-forget" in "".join(map(shown, lab.run_all()))
-            lab.run(
-                "from pathlib import Path\nPath('notes').mkdir()\nPath('notes/a.txt').write_text('记')"
-            )
-            lab.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
-            lab.page.locator("#course-kept").click()
-            expect(lab.page.get_by_role("heading", name="Where your work is kept")).to_be_visible()
-
-            update_workspace(course := tmp_path / "course", False, lessons="00-02")
-            (course / "notebooks" / "news.txt").write_text("updated", encoding="utf-8")
-            build_lite(out, {"en": course})
-            assert model_answers_in(site.folder / "run") and not model_answers_in(out)
-
-            lab.visit(lab.link)
-            assert RIGHT in [cell["source"] for cell in lab.cells()]
-            reads = "print(open('notes/a.txt').read(), open('../notebooks/news.txt').read())"
-            assert lab.run(reads) == "记 updated\n"
-            progress = lab.run("mine = 1\nfrom course_kit import hand_in, progress\nprogress()")
-            assert "✓ 00-forget" in progress and "✗ 00-retry" in progress
-            assert "○ 02-" in progress and "03-" not in progress
-            with lab.page.expect_download() as download:
-                told = lab.run("hand_in(name='Ada')\nprint(mine)")
-            assert told.endswith("\n1\n")
-            download.value.save_as(
-                handed_in := tmp_path / "class" / download.value.suggested_filename
-            )
-
-    grade = [sys.executable, "-m", "course_kit", "grade", handed_in.parent, "--only", "00"]
-    subprocess.run([*grade, "--out", tmp_path / "marks"], check=True)
-    with (tmp_path / "marks" / "grades.csv").open(encoding="utf-8-sig") as file:
-        rows = {row["exercise"]: row for row in csv.DictReader(file)}
-    points = re.search(r"00_start_here\S*: (\d+) of", told)[1]
-    assert handed_in.name == "Ada.zip"
-    assert sum(float(row["points"] or 0) for row in rows.values()) == float(points) == 2
-    for exercise, status in [("00-cost", "not attempted"), ("00-retry", "failed")]:
-        assert rows[exercise]["status"] == status and f"{exercise}: {status}" in told
-
-
-def model_answers_in(folder):
-    """The long lines that only model answers have, and that some file here holds, in a zip or not."""
-    public = "".join(
-        path.read_text("utf-8")
-        for pattern in ("course_*/**/*.py", "notebooks/*.ipynb", "exercises/*.ipynb", "docs/*.md")
-        for path in ROOT.glob(pattern)
-    )
-    lines = {
-        line.strip()
-        for path in ROOT.glob("solutions/**/*.ipynb")
-        for cell in json.loads(path.read_bytes())["cells"]
-        for line in "".join(cell["source"]).splitlines()
-        if re.fullmatch(r"[ !#-\[\]-~]{50,}", line.strip())  # as it would be in JSON too
-    }
-    contents = [path.read_bytes() for path in folder.glob("*/files/**/*.*")]
-    for path in folder.glob("python/*.zip"):
-        with zipfile.ZipFile(path) as archive:
-            contents += [archive.read(name) for name in archive.namelist() if "course" in name]
-    everything = b"".join(contents)
-    return [line for line in lines if line not in public and line.encode() in everything]
-
-
 def type_in(lab, *answers):
     lab.start("from course_lib import ask_for_model, get_llm\nllm = ask_for_model()")
     for answer, prompt in zip(answers, ("name", "address", "key"), strict=True):
@@ -306,7 +190,7 @@ def type_in(lab, *answers):
         assert box.evaluate("(box) => box.type") == ("password" if prompt == "key" else "text")
         box.fill(answer)
         box.press("Enter")
-    lab.finish()
+    return lab.finish()
 
 
 ASKS = "print(get_llm().chat([{'role': 'user', 'content': 'Say hello.'}], max_tokens=8).usage)"
@@ -317,6 +201,8 @@ def test_a_key_goes_only_to_its_server_and_one_that_refuses_a_page_is_explained(
         lab.allowed.append(url)
         type_in(lab, "mock", url, KEY)
         refusal = lab.run(ASKS)
+        expect(lab.page.locator(".jp-OutputArea-output", has_text="CORS")).to_have_count(1)
+        assert refusal.count("CORS") == 1
         assert "does not allow calls from a web page" in refusal
         assert f"OLLAMA_ORIGINS=http://{ROOM}:" in refusal
         caught = (
@@ -326,6 +212,13 @@ def test_a_key_goes_only_to_its_server_and_one_that_refuses_a_page_is_explained(
         lab.close()
         stored = lab.page.evaluate(STORED)
         assert "OLLAMA_ORIGINS" in stored and KEY not in stored and KEY not in lab.page.content()
+
+
+def test_an_error_speaks_of_what_was_typed(visit):
+    with visit("en", FIRST) as lab:
+        said = type_in(lab, "a-model", "https://provider.invalid/v1", "")
+        assert said.count("ask_for_model()") == 1 and "key" in said
+        assert ".env" not in said and "LLM_" not in said
 
 
 @pytest.mark.skipif("COURSE_TEST_BASE_URL" not in os.environ, reason="needs Ollama on loopback")
