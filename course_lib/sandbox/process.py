@@ -42,6 +42,7 @@ class Child:
         env = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **dict.fromkeys(HOMES, str(folder)),
+            "USERNAME": "sandbox",  # Windows has no other way to answer getpass.getuser()
             "OPENBLAS_NUM_THREADS": "1",  # or numpy reserves memory for every core
             "PYTHONHASHSEED": "0",  # so that the same code gives the same result every time
             "PYTHONUSERBASE": site.getuserbase(),  # where `pip install --user` puts packages

@@ -148,7 +148,7 @@ class Worker:
             self._check_space()
             # A busy machine must cost no marks, so waiting for a turn on it does not count.
             look, used = time.monotonic(), self._processor_time()
-            spent += used - last_used if self._is_runnable() else look - last_look
+            spent += max(used - last_used, (look - last_look) * self._share_of_waiting())
             last_look, last_used = look, used
             if spent > seconds:
                 raise timed_out(seconds)
@@ -192,10 +192,15 @@ class Worker:
             return sum(self._watched.cpu_times()[:2])
         return 0.0
 
-    def _is_runnable(self) -> bool:
-        with self._child.unless_gone:  # other systems call a sleeping process "running" too
-            return sys.platform == "linux" and self._watched.status() == "running"
-        return False
+    def _share_of_waiting(self) -> float:
+        """How much of the time off the processor counts: all if it sleeps, none if it is in a queue."""
+        if sys.platform != "linux":  # other systems call a sleeping process "running" too
+            import psutil
+
+            return 0.1 if psutil.cpu_percent() > 80 else 1
+        with self._child.unless_gone:
+            return float(self._watched.status() != "running")
+        return 1
 
 
 @replaceable
