@@ -29,6 +29,18 @@ SAVED = """async (path) =>
     JSON.stringify((await jupyterapp.serviceManager.contents.get(path, { content: true })).content)"""
 IS_CAPPED = """JSON.stringify(jupyterapp.shell.currentWidget.model.toJSON().cells.at(-1))
     .includes("is hidden")"""
+# The second save begins after the first has written, and before it has heard so.
+SAVE_TWICE_AT_ONCE = """() => {
+    const { contents } = jupyterapp.serviceManager, { context } = jupyterapp.shell.currentWidget;
+    const save = contents.save;
+    contents.save = async (...given) => {
+        contents.save = save;
+        const saved = await save(...given);
+        context.save().then(() => (window.isSaved = true));
+        return new Promise((done) => setTimeout(done, 1000, saved));
+    };
+    context.save();
+}"""
 HEAR_PERSIST = "() => { (navigator.storage ??= {}).persist = () => (window.asked = true) }"
 # As JupyterLite kept a notebook for release 92b8d9f, which had a storage for each language.
 STORE_AS_RELEASED = """([name, path, content]) => new Promise((done) => {
@@ -102,6 +114,21 @@ def test_a_cell_that_never_ends_loses_no_edit_and_can_be_stopped(visit):
         assert "A restart ends it" in told_of(lab)
         lab.finish()
         assert lab.run("print('mine' in dir())") == "False\n" and RIGHT in sources(lab)
+
+
+def test_a_save_neither_clashes_with_an_autosave_nor_is_skipped_after_one(visit):
+    with visit("en", FIRST) as lab:
+        lab.page.evaluate(SAVE_TWICE_AT_ONCE)
+        lab.page.wait_for_function("window.isSaved || document.querySelector('.jp-Dialog')")
+        assert lab.page.locator(".jp-Dialog").all_inner_texts() == []
+
+        write_answer(lab, "00-forget", RIGHT)
+        lab.run("pass")
+        write_answer(lab, "00-forget", "# an edit that is then undone")
+        lab.command("docmanager:save")
+        write_answer(lab, "00-forget", RIGHT)
+        lab.command("notebook:run-cell")
+        assert "last = len(" in lab.page.evaluate(SAVED, FIRST)
 
 
 def test_a_link_opens_its_notebook_on_a_slow_return_visit(visit):
