@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 from in_browser import Lab, chromium, serving, shown  # noqa: E402
 
-MOST_TIMES, MOST_MB, MOST_CHECK_SECONDS = 1.5, 40, 2
+MOST_TIMES, MOST_MB, MOST_CHECK_SECONDS = 0.8, 40, 2
 ROUNDS = 3
 _THE_COURSES = ("python-dotenv", "simpleeval", "Jinja2", "MarkupSafe", "polib")
 _SELECT = "(index) => { jupyterapp.shell.currentWidget.content.activeCellIndex = index }"

@@ -176,7 +176,11 @@ def _output(output: Any) -> str:
         alt = tr("A chart")
         return f'<img alt="{alt}" src="data:image/png;base64,{data["image/png"].strip()}">'
     text = output.get("text") or data.get("text/plain", "")
-    return "" if text.strip() in ("", *_stand_ins()) else f"<pre>{html.escape(text.rstrip())}</pre>"
+    if text.strip() in ("", *_stand_ins()):
+        return ""
+    # A long output goes on to the next slide at an empty line.
+    parts = re.split(r"(?<=\n\n)(?!\n)", html.escape(text.rstrip()))
+    return "<pre>" + "".join(f'<span class="part">{part}</span>' for part in parts) + "</pre>"
 
 
 def _stand_ins() -> list[str]:
