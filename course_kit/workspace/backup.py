@@ -18,6 +18,7 @@ from .carrying import marks_of, own_cells, released_marks, stamp_of
 from .replacing import Replacer
 
 MOST_BYTES = 200 * MB
+_PARTS = ("exercises", "notebooks")
 
 
 def packed(folder: Path, names: Iterable[str]) -> bytes:
@@ -32,25 +33,41 @@ def packed(folder: Path, names: Iterable[str]) -> bytes:
 def unpacked(content: bytes, title: str) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = [m for m in archive.infolist() if not m.is_dir() and _is_work(m.filename)]
-            if sum(member.file_size for member in members) > MOST_BYTES:
-                raise CourseError(
-                    tr("{file} holds more than {most} MB.", file=title, most=MOST_BYTES // MB)
-                )
-            files = {member.filename: archive.read(member) for member in members}
+            # PowerShell's zips have backslashes.
+            named = {each.filename.replace("\\", "/"): each for each in archive.infolist()}
+            members = {name: each for name, each in named.items() if _is_work(name)}
+            _check_size((each.file_size for each in members.values()), title)
+            return _unwrapped({name: archive.read(each) for name, each in members.items()})
     except (zipfile.BadZipFile, RuntimeError, EOFError, zlib.error):
         raise CourseError(
             tr("{file} is not a zip of saved work, or is damaged.", file=title)
         ) from None
-    # Safari unpacks a download, and zipping that again adds a folder around it all.
+
+
+def gathered(folder: Path) -> dict[str, bytes]:
+    """The work in a folder, since Safari unpacks a zip as it arrives."""
+    folder = folder.resolve()
+    if folder.name not in _PARTS and not any((folder / part).is_dir() for part in _PARTS):
+        raise CourseError(tr("{folder} has no exercises or notebooks folder.", folder=folder))
+    named = {path.relative_to(folder.parent).as_posix(): path for path in folder.rglob("*")}
+    paths = {n: p for n, p in named.items() if _is_work(n) and p.is_file() and not p.is_symlink()}
+    _check_size((path.stat().st_size for path in paths.values()), folder.name)
+    return _unwrapped({name: path.read_bytes() for name, path in paths.items()})
+
+
+def _check_size(sizes: Iterable[int], title: str) -> None:
+    if sum(sizes) > MOST_BYTES:
+        raise CourseError(
+            tr("{file} holds more than {most} MB.", file=title, most=MOST_BYTES // MB)
+        )
+
+
+def _unwrapped(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Without the folder around it all, which unpacking a zip adds."""
     tops = {name.partition("/")[0] for name in files}
-    if (
-        len(tops) == 1
-        and tops.isdisjoint(("exercises", "notebooks"))
-        and all("/" in n for n in files)
-    ):
+    if len(tops) == 1 and tops.isdisjoint(_PARTS) and all("/" in name for name in files):
         inner = {name.partition("/")[2]: data for name, data in files.items()}
-        files = inner if any(n.startswith(("exercises/", "notebooks/")) for n in inner) else files
+        files = inner if any(name.partition("/")[0] in _PARTS for name in inner) else files
     return files
 
 

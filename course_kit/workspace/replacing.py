@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -24,6 +23,7 @@ class Replacer:
         self.folder = folder
         self.place = next(day for day in days if not (folder / day).exists())
         self.kept: list[str] = []
+        self.damaged: list[str] = []
 
     def keep(self, name: str, content: bytes) -> None:
         write_whole(self.folder / self.place / name, content)
@@ -40,10 +40,13 @@ class Replacer:
         """`copies` are the learner's versions by name, and `best` names one for an exercise's id."""
         given, worked = {*given, *marks_of(current).split(), *released_marks(name)}, {}
         for each, content in copies.items():
-            with suppress(Unreadable):
+            try:
                 if not own_cells(content, given):
                     continue  # it was only opened, or run
                 worked[each] = content
+            except Unreadable:
+                if marks_of(current):  # and not a file such as agent.py
+                    self.damaged.append(each)
             if content != current:
                 self.keep(each, content)
         if worked and marks_of(current):
@@ -61,11 +64,17 @@ class Replacer:
             ) from None
 
     def report(self) -> str:
-        if not self.kept:
-            return ""
-        return tr(
+        whole = [name for name in self.kept if name not in self.damaged]
+        carried_over = tr(
             "Your answers and added cells are in the current notebooks. These files of yours "
             "are also kept whole, in {place}: {files}",
             place=self.place,
-            files=", ".join(self.kept),
+            files=", ".join(whole),
         )
+        unread = tr(
+            "These notebooks could not be read, so no answer was taken from them. They are kept "
+            "in {place}: {files}",
+            place=self.place,
+            files=", ".join(self.damaged),
+        )
+        return "\n".join([carried_over] * bool(whole) + [unread] * bool(self.damaged))

@@ -15,7 +15,7 @@ from course_lib.storage import write_whole
 from ..files import CourseError, checksum, course_root
 from ..notebook.choosing import chosen
 from ..notebook.translation import PAGES, translated_file
-from .backup import restore, unpacked
+from .backup import gathered, restore, unpacked
 from .carrying import marks_of
 from .replacing import EARLIER, Replacer
 
@@ -182,9 +182,11 @@ def _best_answers(folder: Path, names: list[str]) -> dict[str, str]:
 
 def restore_into(folder: Path, saved: Path) -> str:
     """Bring a zip of work, from the site or from `hand-in`, into a workspace."""
-    if not saved.is_file():
+    if not saved.exists():
         raise CourseError(tr("There is no {path}.", path=saved))
-    files = unpacked(saved.read_bytes(), saved.name)
+    if folder.resolve().is_relative_to(saved.resolve()):
+        raise CourseError(tr("{folder} holds this course. Name the saved work.", folder=saved))
+    files = gathered(saved) if saved.is_dir() else unpacked(saved.read_bytes(), saved.name)
     course = course_files(course_root(), True, "all", language_of(folder))
     return restore(folder, files, course.get, _marks_in_every_language)
 

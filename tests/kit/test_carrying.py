@@ -108,7 +108,8 @@ def test_every_cell_that_a_learner_wrote_is_there_once_after_two_updates(correct
 
 def test_a_damaged_notebook_is_kept_whole(correct):
     (MINE / NAME).write_bytes(damaged := (MINE / NAME).read_bytes()[:900])
-    assert NAME in correct().report
+    report = correct().report
+    assert NAME in report and "could not be read" in report and "Your answers" not in report
     assert kept() == [damaged] and "Corrected." in sources()[0]
 
 
@@ -138,6 +139,26 @@ def test_saved_work_is_added_to_the_work_that_is_there(elsewhere, above):
     assert find(book, "02-descriptions")["source"] == "here = True"
     assert (MINE / "data/记.bin").read_bytes() == b"\xff\0"
     assert {here, b"new notes"} <= set(kept())
+
+
+def test_a_zip_with_backslashes_comes_back(elsewhere):
+    restore_into(MINE, zipped({NAME.replace("/", "\\"): elsewhere}))
+    assert ANSWER in sources()
+
+
+@pytest.mark.parametrize("folder", ["unpacked", "unpacked/exercises"])
+def test_a_zip_that_the_browser_unpacked_comes_back(elsewhere, folder):
+    shutil.unpack_archive(zipped({NAME: elsewhere, "exercises/.env": b"key"}), "unpacked")
+    assert "1 file" in restore_into(MINE, Path(folder))
+    assert ANSWER in sources() and list(MINE.rglob(".env")) == []
+
+
+def test_a_folder_of_something_else_is_refused(elsewhere):
+    Path("photos").mkdir()
+    with pytest.raises(CourseError, match="no exercises or notebooks"):
+        restore_into(MINE, Path("photos"))
+    with pytest.raises(CourseError, match="holds this course"):
+        restore_into(MINE, Path())
 
 
 def test_bringing_work_back_twice_adds_no_cell(elsewhere):
