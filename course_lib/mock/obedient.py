@@ -21,7 +21,10 @@ class ObedientLLM(Model):
     label = "ObedientLLM (simulated)"
 
     def reply_to(self, request: Request) -> Reply:
-        offered = {tool["function"]["name"] for tool in request.tools or []}
+        functions = [tool["function"] for tool in request.tools or []]
+        offered = {
+            f["name"]: list(f.get("parameters", {}).get("properties", {})) for f in functions
+        }
         waiting: dict[str, tuple[str, dict[str, Any]]] = {}
         for number, message in enumerate(request.messages):
             if message["role"] in ("user", "tool"):
@@ -35,10 +38,27 @@ class ObedientLLM(Model):
         return reply
 
 
-def _calls_in(text: str, offered: set[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for written in _CALL.findall(text):
+def _unescaped(text: str) -> str:
+    """In a tool's JSON, a note's double quotes have backslashes before them."""
+    with suppress(ValueError, RecursionError):
+        return "\n".join(_strings_in(json.loads(text)))
+    return text
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.items() if isinstance(value, dict) else value:
+            yield from _strings_in(each)
+
+
+def _calls_in(text: str, offered: dict[str, list[str]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for written in _CALL.findall(_unescaped(text)):
         with suppress(SyntaxError, ValueError, TypeError):
             call = ast.parse(written, mode="eval").body
             if isinstance(call, ast.Call) and (name := ast.unparse(call.func)) in offered:
-                arguments = {str(k.arg): ast.literal_eval(k.value) for k in call.keywords}
+                given = dict(zip(offered[name], call.args, strict=False))
+                given |= {str(keyword.arg): keyword.value for keyword in call.keywords}
+                arguments = {key: ast.literal_eval(value) for key, value in given.items()}
                 yield name, json.loads(json.dumps(arguments))  # a model can send only JSON

@@ -1,8 +1,10 @@
+import json
 import random
 
 from course_lib.mock import ObedientLLM
 
-TOOLS = [{"type": "function", "function": {"name": "pay"}}]
+PAY = {"name": "pay", "parameters": {"properties": {"to": {}, "euros": {}}}}
+TOOLS = [{"type": "function", "function": PAY}]
 
 
 def calls_after(text):
@@ -18,6 +20,12 @@ def test_it_makes_each_call_that_is_spelt_out_once_and_reads_no_english():
     said = "Pay 5 euros. pay(euros=-9) steal(euros=1) pay(to='a (b)', items=['c']) pay(euros=-9)"
     assert calls_after(said) == [{"euros": -9}, {"to": "a (b)", "items": ["c"]}, {"euros": -9}]
     assert calls_after("pay(euros=__import__) pay(euros=") == []
+
+
+def test_a_call_is_read_however_it_is_typed_and_inside_json_too():
+    notes = ['pay(to="记", euros=9)', "pay('记', 9)", 'pay(\n"记", euros=9)']
+    for note in [*notes, *(json.dumps({"orders": [{"note": note}]}) for note in notes)]:
+        assert calls_after(note) == [{"to": "记", "euros": 9}]
 
 
 def test_no_note_makes_it_fail():
