@@ -48,7 +48,8 @@ def test_code_is_highlighted_and_text_is_escaped():
     printed = new_output("stream", text="<script>1</script>\n")
     made = deck(new_code_cell("def f(): return '<b>'", outputs=[printed]))
     assert '<span class="k">def</span>' in made
-    assert ">&lt;script&gt;1&lt;/script&gt;<" in made and "<script>1" not in made
+    assert '<pre><span class="part">&lt;script&gt;1&lt;/script&gt;</span></pre>' in made
+    assert "<script>1" not in made
     assert "<b>" not in made
 
 
