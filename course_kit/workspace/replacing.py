@@ -38,18 +38,19 @@ class Replacer:
         best: Mapping[str, str] | None = None,
     ) -> None:
         """`copies` are the learner's versions by name, and `best` names one for an exercise's id."""
-        given, worked = {*given, *marks_of(current).split(), *released_marks(name)}, {}
+        marks = marks_of(current).split()  # none, for a file such as agent.py
+        given, worked = {*given, *marks, *released_marks(name)}, {}
         for each, content in copies.items():
             try:
                 if not own_cells(content, given):
                     continue  # it was only opened, or run
                 worked[each] = content
             except Unreadable:
-                if marks_of(current):  # and not a file such as agent.py
+                if marks:
                     self.damaged.append(each)
             if content != current:
                 self.keep(each, content)
-        if worked and marks_of(current):
+        if worked and marks:
             order = {each: n for n, each in enumerate(worked)}
             numbers = {id: order[each] for id, each in (best or {}).items() if each in order}
             current = carried(current, list(worked.values()), given, numbers)
@@ -64,17 +65,21 @@ class Replacer:
             ) from None
 
     def report(self) -> str:
-        whole = [name for name in self.kept if name not in self.damaged]
-        carried_over = tr(
-            "Your answers and added cells are in the current notebooks. These files of yours "
-            "are also kept whole, in {place}: {files}",
-            place=self.place,
-            files=", ".join(whole),
-        )
-        unread = tr(
-            "These notebooks could not be read, so no answer was taken from them. They are kept "
-            "in {place}: {files}",
-            place=self.place,
-            files=", ".join(self.damaged),
-        )
-        return "\n".join([carried_over] * bool(whole) + [unread] * bool(self.damaged))
+        lines = []
+        if whole := [name for name in self.kept if name not in self.damaged]:
+            said = tr(
+                "Your answers and added cells are in the current notebooks. These files of yours "
+                "are also kept whole, in {place}: {files}",
+                place=self.place,
+                files=", ".join(whole),
+            )
+            lines.append(said)
+        if self.damaged:
+            said = tr(
+                "These notebooks could not be read, so no answer was taken from them. They are "
+                "kept in {place}: {files}",
+                place=self.place,
+                files=", ".join(self.damaged),
+            )
+            lines.append(said)
+        return "\n".join(lines)

@@ -181,7 +181,7 @@ def _best_answers(folder: Path, names: list[str]) -> dict[str, str]:
 
 
 def restore_into(folder: Path, saved: Path) -> str:
-    """Bring a zip of work, from the site or from `hand-in`, into a workspace."""
+    """Bring a zip or folder of work, from the site or from `hand-in`, into a workspace."""
     if not saved.exists():
         raise CourseError(tr("There is no {path}.", path=saved))
     if folder.resolve().is_relative_to(saved.resolve()):
